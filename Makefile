@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PIP := $(BIN)/pip install --quiet --constraint constraints.txt
+
+.PHONY: demo test test-server lint types
+
+demo: .venv/.core
+	mkdir -p demo-output
+	$(BIN)/goldspan label corpora/sample/reviews.csv -o demo-output/silver.jsonl
+	$(BIN)/goldspan show demo-output/silver.jsonl --html demo-output/silver.html
+	$(BIN)/goldspan show demo-output/silver.jsonl --limit 5
+
+test: .venv/.dev
+	$(BIN)/pytest -m "not server" --numprocesses 2
+
+# Installs Label Studio (about 1 GB) and needs Chromium on PATH.
+test-server: .venv/.dev
+	$(BIN)/pytest -m server
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+
+# mypy names a package after its folder, so it reads the root through a link called goldspan.
+types: .venv/.dev
+	mkdir -p .venv/types && ln -sfn "$(CURDIR)" .venv/types/goldspan
+	cd .venv/types && ../bin/mypy --config-file goldspan/pyproject.toml --package goldspan
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.core: setup.cfg constraints.txt | $(BIN)/pip
+	$(PIP) --editable .
+	touch $@
+
+.venv/.dev: setup.cfg constraints.txt | $(BIN)/pip
+	$(PIP) --editable ".[dev]"
+	touch $@ .venv/.core

@@ -1,0 +1,1 @@
+"""Sampling, Label Studio rounds, agreement and curation."""

@@ -1,0 +1,24 @@
+"""What people answered, from whichever source, ready for agreement and curation."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ..corpora import Review
+
+
+@dataclass
+class Answers:
+    """All keyed by review id. Records that share an id share their text."""
+
+    # One record for each review and annotator, with `annotator` and `spans` set.
+    votes: list[Review] = field(default_factory=list)
+    # What the rules or a model proposed, where that is known.
+    prelabels: dict[str, Review] = field(default_factory=dict)
+    # The (review id, annotator) pairs that were answered without seeing the pre-labels.
+    blind: set[tuple[str, str]] = field(default_factory=set)
+    # The supervisor's final word. These are not votes.
+    rulings: dict[str, Review] = field(default_factory=dict)
+    # What was not counted or was mended, such as "skipped" or "drafts", and how often.
+    notes: Counter[str] = field(default_factory=Counter)
+    # The (review id, annotator) pairs whose answer someone else edited.
+    edited: set[tuple[str, str]] = field(default_factory=set)

@@ -1,0 +1,1 @@
+"""Network layers, batching and the training loop."""

@@ -1,0 +1,1 @@
+"""The rule engine, its packs, catalogues and pruning."""

@@ -1,0 +1,5 @@
+"""Tokens, sentences, part-of-speech tags, chunks and case."""
+
+from .tokens import Tokens, tokenize
+
+__all__ = ["Tokens", "tokenize"]

@@ -1,0 +1,157 @@
+"""The tokens of many texts, kept in flat arrays."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from .tokenizer import split_words
+
+Indexes = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+_CLOSERS = frozenset("\"'”’)]»")
+_SOFT_STOPS = ("..", "…")
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Token `i` is `words[word[i]]`, at `start[i]:end[i]` of its own text.
+
+    Text `t` holds the tokens `text_bounds[t]:text_bounds[t + 1]`, and likewise for sentences.
+    """
+
+    texts: Sequence[str]
+    words: list[str]
+    word: Indexes
+    start: Indexes
+    end: Indexes
+    text_bounds: Indexes
+    sentence_bounds: Indexes
+
+    def __len__(self) -> int:
+        return len(self.word)
+
+    @cached_property
+    def text(self) -> Indexes:
+        """For each token, the number of its text."""
+        return _owners(self.text_bounds)
+
+    @cached_property
+    def sentence(self) -> Indexes:
+        """For each token, the number of its sentence, counted over all texts."""
+        return _owners(self.sentence_bounds)
+
+    @cached_property
+    def opens_sentence(self) -> Mask:
+        opens = np.zeros(len(self), dtype=bool)
+        opens[self.sentence_bounds[:-1]] = True
+        return opens
+
+    def per_word(self, feature: Callable[[str], Any], dtype: DTypeLike = bool) -> NDArray[Any]:
+        """Compute a feature once for each distinct word, and return it for each token."""
+        return np.fromiter(map(feature, self.words), dtype, len(self.words))[self.word]
+
+    def covering(self, text: int, start: int, end: int) -> tuple[int, int]:
+        """The range of the tokens that the characters `start:end` of a text touch."""
+        first, last = self.text_bounds[text : text + 2]
+        return (
+            int(first + np.searchsorted(self.end[first:last], start, side="right")),
+            int(first + np.searchsorted(self.start[first:last], end)),
+        )
+
+
+def tokenize(texts: Sequence[str], cuts: Sequence[Sequence[int]] | None = None) -> Tokens:
+    """Split texts into tokens and sentences.
+
+    `cuts` gives, for each text, offsets that no token may cross, such as the edges of its spans.
+    """
+    pieces = [split_words(text) for text in texts]
+    if cuts is not None:
+        pieces = [_cut(parts, offsets) for parts, offsets in zip(pieces, cuts, strict=True)]
+    return _assemble(texts, pieces)
+
+
+def from_sentences(sentences: Sequence[Sequence[str]]) -> Tokens:
+    """Take sentences that are split already, each as a text of its own."""
+    pieces = [
+        [*chain.from_iterable((" " if i else "", word) for i, word in enumerate(words)), ""]
+        for words in sentences
+    ]
+    return _assemble(["".join(parts) for parts in pieces], pieces, split_sentences=False)
+
+
+def _assemble(
+    texts: Sequence[str], pieces: list[list[str]], *, split_sentences: bool = True
+) -> Tokens:
+    counts = np.array([len(parts) // 2 for parts in pieces], dtype=np.intp)
+    text_bounds = np.concatenate(([0], np.cumsum(counts)))
+    words, word = _number(list(chain.from_iterable(parts[1::2] for parts in pieces)))
+    gaps, gap = _number(list(chain.from_iterable(parts[:-1:2] for parts in pieces)))
+    length = np.fromiter(map(len, words), np.intp, len(words))[word]
+    end = np.cumsum(length + np.fromiter(map(len, gaps), np.intp, len(gaps))[gap])
+    end -= np.repeat(np.concatenate(([0], end))[text_bounds[:-1]], counts)
+
+    opens = np.zeros(len(word) + 1, dtype=bool)
+    if split_sentences and len(word):
+        opens[1:-1] = _sentence_breaks(words, word, gaps, gap)
+    opens[text_bounds] = True
+    return Tokens(texts, words, word, end - length, end, text_bounds, np.flatnonzero(opens))
+
+
+def _number(strings: list[str]) -> tuple[list[str], Indexes]:
+    numbers = dict(zip(dict.fromkeys(strings), count()))
+    return list(numbers), np.fromiter(map(numbers.__getitem__, strings), np.intp, len(strings))
+
+
+def _sentence_breaks(words: list[str], word: Indexes, gaps: list[str], gap: Indexes) -> Mask:
+    """For each token but the first, whether a sentence opens there."""
+    signs = [(i, sign) for i, sign in enumerate(words) if not sign[0].isalnum()]
+
+    def among(test: Callable[[str], bool]) -> Mask:
+        table = np.zeros(len(words), dtype=bool)
+        table[[i for i, sign in signs if test(sign)]] = True
+        return table[word]
+
+    full_stop = among(lambda sign: sign == ".")
+    other_stop = among(lambda sign: sign[0] in "!?" or sign.startswith(_SOFT_STOPS))
+    attached = np.array([not space for space in gaps])[gap]
+    closer = among(_CLOSERS.__contains__) & attached
+    opener = among(lambda sign: sign in "\"'“‘([")
+    capital = np.array([each[0].isupper() for each in words])[word]
+    continues = among(lambda sign: sign[0] in ".,;:!?)") | closer
+
+    # A stop ends its sentence after the quotes and brackets that close on it.
+    ended = full_stop | other_stop
+    for _ in range(2):
+        ended[1:] |= ended[:-1] & closer[1:]
+    breaks = ended[:-1] & ~continues[1:] & (full_stop[:-1] | capital[1:] | opener[1:])
+    # A single line break before a lower-case word is hard wrapping, not a new sentence.
+    lines = np.array([len(f"-{space}-".splitlines()) - 1 for space in gaps])[gap]
+    found: Mask = breaks | (lines[1:] > 1) | ((lines[1:] == 1) & (capital[1:] | ended[:-1]))
+    return found
+
+
+def _cut(pieces: list[str], offsets: Sequence[int]) -> list[str]:
+    if not offsets:
+        return pieces
+    waiting = sorted(set(offsets), reverse=True)
+    result, position = [], 0
+    for index, piece in enumerate(pieces):
+        stop = position + len(piece)
+        while waiting and waiting[-1] < stop:
+            inside = waiting.pop() - position
+            if index % 2 and inside > 0:
+                result += [piece[:inside], ""]
+                piece, position = piece[inside:], position + inside
+        result.append(piece)
+        position = stop
+    return result
+
+
+def _owners(bounds: Indexes) -> Indexes:
+    return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))

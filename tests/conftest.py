@@ -1,0 +1,30 @@
+import os
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from goldspan.cli.main import main
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of public data sets; tests that need it are skipped without it."""
+    folder = os.environ.get("GOLDSPAN_DATA")
+    if not folder:
+        pytest.skip("GOLDSPAN_DATA is not set")
+    return Path(folder)
+
+
+@pytest.fixture
+def cli():
+    """Run a goldspan command in this process and check its exit code."""
+
+    def run(*arguments, code=0, stdin=None):
+        result = CliRunner().invoke(
+            main, [str(argument) for argument in arguments], input=stdin, catch_exceptions=False
+        )
+        assert result.exit_code == code, result.output
+        return result
+
+    return run

@@ -1,0 +1,1 @@
+"""Taggers: their features, training, storage and evaluation."""
