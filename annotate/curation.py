@@ -1,0 +1,204 @@
+"""Merges the answers to each review into one record."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from msgspec import to_builtins
+from msgspec.structs import replace
+
+from ..corpora import Link, Review, Span
+from ..corpora.record import Polarity
+from .alignment import Alignment, align, order_labels
+from .answers import Answers
+from .consensus import POLARITIES, Consensus, find_consensus, find_polarities
+
+
+@dataclass
+class Curation:
+    """Every review is in `gold` or in `doubtful`, with its merged spans."""
+
+    gold: list[Review] = field(default_factory=list)
+    doubtful: list[Review] = field(default_factory=list)
+    # How many reviews were settled in each way: "single answer", "unanimous", "vote", "model"
+    # (close calls, with `auto`) or "supervisor".
+    settled: Counter[str] = field(default_factory=Counter)
+    # Each annotator's span F1 against the merged spans, on the reviews that others answered too.
+    reliability: dict[str, float | None] = field(default_factory=dict)
+
+
+def curate_answers(answers: Answers, *, auto: bool = False) -> Curation:
+    """Merge spans, polarity and links. A supervisor's ruling is taken as it stands.
+
+    A review with a close call is doubtful, unless `auto` leaves such calls to the model. Rulings
+    do not train the model, so adjudicating one review never casts doubt on another.
+    """
+    alignment = align(answers.votes)
+    consensus = find_consensus(alignment)
+    rulings = dict(answers.rulings)
+    labels = order_labels(
+        {*alignment.labels, *(span.label for each in rulings.values() for span in each.spans or ())}
+    )
+    curation = Curation(reliability=_reliability(alignment, consensus))
+    for merged, group, close in _merge(alignment, consensus, labels):
+        if merged.id in rulings:
+            how, merged = "supervisor", _ruled(rulings.pop(merged.id), merged, group)
+        elif close:
+            how = "model" if auto else "nobody"
+        elif len(group) == 1:
+            how = "single answer"
+        else:
+            how = "unanimous" if len({_content(each) for each in group}) == 1 else "vote"
+        _file(curation, merged, how, group)
+    for ruling in rulings.values():
+        _file(curation, _ruled(ruling, replace(ruling, marked=labels), []), "supervisor", [])
+    return curation
+
+
+def _merge(
+    alignment: Alignment, consensus: Consensus, labels: list[str]
+) -> Iterator[tuple[Review, list[Review], bool]]:
+    """Yield each merged review, its answers, and whether it holds a close call."""
+    polarities = find_polarities(alignment)
+    weights = dict(zip(alignment.annotators, polarities.weight.tolist(), strict=True))
+    close = consensus.close | (polarities.close & consensus.kept)
+    limits = np.searchsorted(alignment.candidates.review, np.arange(len(alignment.raters) + 1))
+    for review in range(len(alignment.raters)):
+        group = alignment.answers[alignment.bounds[review] : alignment.bounds[review + 1]]
+        spans = []
+        for candidate in limits[review] + np.flatnonzero(
+            consensus.kept[limits[review] : limits[review + 1]]
+        ):
+            span, given = alignment.span(candidate), alignment.marks_of(candidate)
+            originals = alignment.marks.spans[given]
+            if polarities.polarity[candidate] >= 0:
+                span.polarity = POLARITIES[polarities.polarity[candidate]]
+            span.source = _shared([each.source for each in originals])
+            span.score = _shared([each.score for each in originals])
+            if not consensus.unanimous[candidate]:
+                span.confidence = round(float(consensus.confidence[candidate]), 3)
+            spans.append(span)
+        links, tied = _merge_links(group, spans, weights)
+        looked = {label for each in group for label in each.marked or labels}
+        meta = {
+            key: value
+            for key, value in (group[0].meta or {}).items()
+            if all((each.meta or {}).get(key) == value for each in group)
+        }
+        merged = replace(
+            group[0],
+            annotator=None,
+            marked=order_labels(looked | {span.label for span in spans}) or None,
+            spans=spans,
+            links=links,
+            meta=meta,
+        )
+        yield merged, group, tied or bool(close[limits[review] : limits[review + 1]].any())
+
+
+def _merge_links(
+    group: list[Review], spans: list[Span], weights: dict[str, float]
+) -> tuple[list[Link] | None, bool]:
+    """Keep the links that at least half of those who marked both ends drew. A tie is close."""
+    if not any(answer.links for answer in group):
+        return (None if all(answer.links is None for answer in group) else []), False
+    drawn: defaultdict[tuple[int | None, int], dict[str, Polarity | None]] = defaultdict(dict)
+    seen: list[set[int | None]] = []
+    for answer in group:
+        places = [_counterpart(span, spans) for span in answer.spans or ()]
+        seen.append({None, *places})
+        for link in answer.links or ():
+            target = None if link.target is None else places[link.target]
+            opinion = places[link.opinion]
+            if opinion not in (None, target) and (target is None) == (link.target is None):
+                assert opinion is not None
+                drawn[target, opinion][str(answer.annotator)] = link.polarity
+
+    links, tied = [], False
+    for (target, opinion), votes in drawn.items():
+        able = sum(target in ends and opinion in ends for ends in seen)
+        if 2 * len(votes) < able:
+            continue
+        given = [polarity for polarity in votes.values() if polarity]
+        totals = {
+            polarity: sum(weights[name] for name in votes if votes[name] == polarity)
+            for polarity in given
+        }
+        links.append(Link(target, opinion, max(totals, key=totals.__getitem__, default=None)))
+        leaders = Counter(given).most_common(2)
+        tied |= 2 * len(votes) == able or (len(leaders) == 2 and leaders[0][1] == leaders[1][1])
+    return links, tied
+
+
+def _counterpart(span: Span, merged: list[Span]) -> int | None:
+    """The merged span that stands for someone's span, though their edges may differ."""
+    for place, other in enumerate(merged):
+        if other.start < span.end and span.start < other.end and other.label == span.label:
+            return place
+    return None
+
+
+def _ruled(ruling: Review, merged: Review, group: list[Review]) -> Review:
+    voters = _voters(group)
+    spans = [replace(span, votes=voters.get(_place(span), [])) for span in ruling.spans or ()]
+    marked = order_labels({*(merged.marked or ()), *(span.label for span in spans)})
+    return replace(merged, annotator=None, marked=marked or None, spans=spans, links=ruling.links)
+
+
+def _file(curation: Curation, review: Review, how: str, group: list[Review]) -> None:
+    """Add the review to its list, with the spans that lost, so that no answer is forgotten."""
+    kept = {_place(span) for span in review.spans or ()}
+    history: dict[str, Any] = {"annotators": [each.annotator for each in group], "settled_by": how}
+    rejected = [
+        Span(*place, votes=names)
+        for place, names in sorted(_voters(group).items())
+        if place not in kept
+    ]
+    if rejected:
+        history["rejected"] = to_builtins(rejected)
+    review.meta = {**(review.meta or {}), "curation": history}
+    if how == "nobody":
+        curation.doubtful.append(review)
+    else:
+        curation.gold.append(review)
+        curation.settled[how] += 1
+
+
+def _voters(group: list[Review]) -> dict[tuple[int, int, str], list[str]]:
+    voters: dict[tuple[int, int, str], list[str]] = {}
+    for answer in group:
+        for span in answer.spans or ():
+            voters.setdefault(_place(span), []).append(str(answer.annotator))
+    return voters
+
+
+def _reliability(alignment: Alignment, consensus: Consensus) -> dict[str, float | None]:
+    marks, answers = alignment.marks, len(alignment.answers)
+    merged = np.bincount(alignment.candidates.review, consensus.kept, len(alignment.raters))
+    shared = alignment.raters[alignment.review] > 1
+    right = np.bincount(marks.answer, consensus.kept[marks.candidate], answers)
+    both = np.bincount(marks.answer, minlength=answers) + merged[alignment.review]
+    right, both = (np.bincount(alignment.annotator, each * shared) for each in (right, both))
+    return {
+        name: float(2 * right[number] / both[number]) if both[number] else None
+        for number, name in enumerate(alignment.annotators)
+    }
+
+
+def _content(answer: Review) -> frozenset[object]:
+    spans = [(*_place(span), span.polarity) for span in answer.spans or ()]
+    links = [
+        (link.target is not None and spans[link.target], spans[link.opinion], link.polarity)
+        for link in answer.links or ()
+    ]
+    return frozenset((*spans, *links))
+
+
+def _place(span: Span) -> tuple[int, int, str]:
+    return span.start, span.end, span.label
+
+
+def _shared(values: list[Any]) -> Any:
+    return values[0] if values.count(values[0]) == len(values) else None
