@@ -1,1 +1,36 @@
-"""One reader for each input format."""
+"""One reader for each input format.
+
+Each has `read(source, options, keep_spans)`. It yields a fault that spoils one record, and raises
+one that ends the file. Ids and spans are checked afterwards, in the same way for all.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from ..errors import GoldspanError, InputError
+from ..record import Review
+
+
+class Entry(Struct):
+    """A review, where it stands, and what had to be mended in it."""
+
+    review: Review
+    path: str
+    line: int | None
+    mended: tuple[str, ...] = ()
+
+
+Entries = Iterator[Entry | InputError]
+
+
+def make_entry(
+    make: Callable[[Any], Review], raw: Any, path: str, line: int | None
+) -> Entry | InputError:
+    try:
+        return Entry(make(raw), path, line)
+    except InputError as fault:
+        return fault
+    except GoldspanError as fault:
+        return InputError(str(fault), path, line)

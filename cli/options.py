@@ -1,0 +1,67 @@
+"""The arguments and options that commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import click
+
+from ..corpora.options import INPUT_FORMATS, ReadOptions
+
+inputs_argument = click.argument(
+    "inputs", nargs=-1, required=True, metavar="INPUT...", type=click.Path(allow_dash=True)
+)
+output_option = click.option(
+    "-o",
+    "--output",
+    "out",
+    required=True,
+    metavar="OUT",
+    type=click.Path(allow_dash=True),
+    help="Where to write: .jsonl, .json, .conll, .spacy, .parquet or .csv, or - for stdout.",
+)
+
+_COLUMNS = {
+    "text": "the review",
+    "id": "the review's id",
+    "user": "who wrote it",
+    "item": "the id of what it reviews",
+    "rating": "the rating",
+    "time": "when it was written",
+    "title": "the name of what it reviews",
+}
+_INPUT_OPTIONS = [
+    click.option(
+        "--format",
+        type=click.Choice(INPUT_FORMATS, case_sensitive=False),
+        metavar="NAME",
+        help=f"The input's format, if it is not recognised: {', '.join(INPUT_FORMATS)}.",
+    ),
+    click.option("--encoding", metavar="NAME", help="The input's encoding.  [default: utf-8]"),
+    *(
+        click.option(f"--{field}-column", metavar="NAME", help=f"The column that holds {meaning}.")
+        for field, meaning in _COLUMNS.items()
+    ),
+    click.option(
+        "--tag-column",
+        type=click.IntRange(min=1),
+        metavar="N",
+        help="The CoNLL column that holds the tags, counted from 1.",
+    ),
+    click.option("--sheet", metavar="NAME", help="The sheet to read from an .xlsx file."),
+]
+
+
+def input_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add --format, --encoding and the column options, passed on as one `options` argument."""
+
+    @wraps(command)
+    def with_options(*arguments: Any, **values: Any) -> Any:
+        given = {name: values.pop(name) for name in ReadOptions.__struct_fields__}
+        options = ReadOptions(**{name: value for name, value in given.items() if value is not None})
+        return command(*arguments, options=options, **values)
+
+    decorated: Callable[..., Any] = with_options
+    for option in reversed(_INPUT_OPTIONS):
+        decorated = option(decorated)
+    return decorated

@@ -1,0 +1,64 @@
+"""Recognises an input's format by its content, where its name does not settle it."""
+
+import re
+
+from .columns import TEXT_KEYS, known_keys
+from .options import ReadOptions
+from .readers.conll_layout import is_conll
+from .sources import Source
+from .table import column_key, sniff
+
+_BY_SUFFIX = {
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".xml": "semeval",
+    ".spacy": "docbin",
+    ".parquet": "parquet",
+} | dict.fromkeys((".conll", ".conllu", ".iob", ".iob2", ".bio", ".bmes", ".bioes"), "conll")
+_JSON = re.compile(r'\{\s*["}]|\[\s*(?:\{|\]\s*$|"(?:[^"\\]|\\.)*"\s*[,\]])')
+_XML = re.compile(r"<(?:\?xml|!DOCTYPE (?!html)|sentences|Reviews)", re.IGNORECASE)
+
+
+def detect_format(source: Source, options: ReadOptions) -> str:
+    start = source.head_bytes
+    if start.startswith(b"PK\x03\x04"):
+        return "xlsx"
+    if start.startswith(b"PAR1"):
+        return "parquet"
+    if start.startswith(b"\x78\x9c"):
+        return "docbin"
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
+        raise source.fault("old or locked Excel files are not read. Save it as .xlsx or CSV.")
+    if start[257:262] == b"ustar" or re.match(rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc", start):
+        raise source.fault("only gzip and zip archives are read. Unpack it first.")
+    head, named = source.head.lstrip(), _BY_SUFFIX.get(source.suffix)
+    if "\0" in head and named not in ("semeval", "docbin", "parquet"):
+        raise source.fault(
+            f"this is not {source.encoding.upper()} text. If it is text, name its encoding with "
+            "--encoding, such as utf-16."
+        )
+    if _JSON.match(head):
+        # One object a line, unless the first line leaves its object open.
+        first = head.partition("\n")[0].rstrip()
+        by_line = head[0] == "{" and (first.endswith("}") or (named == "jsonl" and first != "{"))
+        return "jsonl" if by_line else "json"
+    if named or source.suffix == ".json":
+        return named or "json"
+    if _XML.match(head):
+        return "semeval"
+    if re.match(r".*####\s*\[", head):
+        return "aste"
+    _, header, fit = sniff(head, known_keys(options))
+    keys = {column_key(name) for name in header}
+    has_text = bool(keys & TEXT_KEYS) or options.text_column is not None
+    if source.suffix == ".csv" or (has_text and source.suffix == ".tsv"):
+        return "csv"
+    if has_text and (len(header) == 1 or fit > 0.5 or len(keys & known_keys(options)) > 1):
+        return "csv"
+    if is_conll(head):
+        return "conll"
+    # A table with unknown names must not pass for lines of text.
+    names = all(re.fullmatch(r'"?[^\W\d][\w.]*"?|', name) for name in header)
+    if source.suffix == ".tsv" or (names and len(header) > 1 and fit == 1 and "\n" in head.strip()):
+        return "csv"
+    return "text" if source.member is None else "document"

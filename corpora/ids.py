@@ -1,0 +1,52 @@
+"""Gives each review an id of its own."""
+
+import sqlite3
+from hashlib import blake2b
+from itertools import count
+
+from .record import Review
+
+
+def text_id(text: str) -> str:
+    """An id that survives renaming, reordering and converting the file."""
+    return "r" + blake2b(text.encode(), digest_size=6).hexdigest()
+
+
+class IdRegister:
+    """The ids handed out so far. A later review with a taken id gets `id~2`, `id~3` and so on."""
+
+    def __init__(self) -> None:
+        # A database without a name spills to a temporary file, so memory stays flat.
+        self._taken = sqlite3.connect("", check_same_thread=False)
+        self._taken.execute("PRAGMA cache_size = -64000")
+        self._taken.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, content, copies) WITHOUT ROWID")
+
+    def claim(self, review: Review) -> tuple[str, bool]:
+        """Return the review's id, and whether it is one more answer to an earlier review."""
+        wanted, content = review.id, hash(review.text)
+        if self._add(wanted, content):
+            return wanted, False
+        earlier, copies = self._find(wanted)
+        is_answer = review.annotator is not None
+        if is_answer and earlier == content:
+            return wanted, True
+        for copy in count(2 if is_answer else copies + 1):
+            other = f"{wanted}~{copy}"
+            if self._add(other, content):
+                break
+            if is_answer and self._find(other)[0] == content:
+                return other, True
+        self._taken.execute("UPDATE ids SET copies = ? WHERE id = ?", (copy, wanted))
+        return other, False
+
+    def close(self) -> None:
+        self._taken.close()
+
+    def _add(self, name: str, content: int) -> bool:
+        insert = "INSERT OR IGNORE INTO ids VALUES (?, ?, 1)"
+        return self._taken.execute(insert, (name, content)).rowcount == 1
+
+    def _find(self, name: str) -> tuple[int, int]:
+        select = "SELECT content, copies FROM ids WHERE id = ?"
+        content, copies = self._taken.execute(select, (name,)).fetchone()
+        return content, copies

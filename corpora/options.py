@@ -1,0 +1,54 @@
+"""What a user can say about an input, where its name and content do not settle it."""
+
+import io
+
+from msgspec import Struct
+
+from .errors import GoldspanError
+
+INPUT_FORMATS = (
+    "csv",
+    "tsv",
+    "xlsx",
+    "parquet",
+    "jsonl",
+    "json",
+    "text",
+    "document",
+    "semeval",
+    "aste",
+    "conll",
+    "docbin",
+)
+
+
+class ReadOptions(Struct, frozen=True, kw_only=True):
+    """None means "work it out". Column names match in any letter case."""
+
+    format: str | None = None
+    encoding: str = "utf-8"
+    text_column: str | None = None
+    id_column: str | None = None
+    user_column: str | None = None
+    item_column: str | None = None
+    rating_column: str | None = None
+    time_column: str | None = None
+    title_column: str | None = None
+    # The column of a CoNLL file that holds the tags, counted from 1.
+    tag_column: int | None = None
+    sheet: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.format is not None and self.format not in INPUT_FORMATS:
+            raise GoldspanError(
+                f"{self.format!r} is not an input format. Choose from {', '.join(INPUT_FORMATS)}."
+            )
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding)
+        except LookupError:
+            raise GoldspanError(
+                f"{self.encoding!r} is not a text encoding. Try utf-8, cp1252 or utf-16."
+            ) from None
+
+
+DEFAULT_OPTIONS = ReadOptions()

@@ -1,0 +1,152 @@
+"""Reads reviews from files of any supported format, or from Python objects."""
+
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from copy import deepcopy
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from .detect import detect_format
+from .errors import GoldspanError, InputError
+from .fields import ReviewMaker
+from .ids import IdRegister, text_id
+from .options import DEFAULT_OPTIONS, ReadOptions
+from .readers import Entries, Entry, aclimdb, make_entry
+from .record import Review
+from .sources import Inputs, input_paths, open_sources
+from .validate import check_length, mend_spans
+
+TRIMMED = "spans trimmed of white space"
+RENAMED = "repeated ids given a suffix such as ~2"
+_READERS = {
+    "csv": "rows",
+    "tsv": "rows",
+    "xlsx": "rows",
+    "json": "json_values",
+    "document": "text",
+}
+
+
+def read_reviews(
+    inputs: Inputs,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    keep_spans: bool = True,
+    notes: Counter[str] | None = None,
+) -> Iterator[Review]:
+    """Stream the reviews of files, folders or "-" (stdin), and stop at the first fault.
+
+    Without `keep_spans`, annotations are dropped unread, and a file of answers yields each review
+    once. `notes` counts what was mended on the way.
+    """
+    return _reviews(scan_reviews(inputs, options, keep_spans=keep_spans), notes)
+
+
+def scan_reviews(
+    inputs: Inputs, options: ReadOptions = DEFAULT_OPTIONS, *, keep_spans: bool = True
+) -> Entries:
+    """Yield each review with its place, and each fault, going on wherever that is possible."""
+    paths = input_paths(inputs)
+    for path in paths:
+        if path != "-" and not Path(path).exists():
+            raise InputError("no such file or folder.", f"{path:.200}")
+    entries = (entry for path in paths for entry in _read_path(path, options, keep_spans))
+    return _settle(entries, keep_spans)
+
+
+def as_reviews(
+    data: Any,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    keep_spans: bool = True,
+    notes: Counter[str] | None = None,
+) -> Iterator[Review]:
+    """Take texts, dicts or Reviews (one or many), a DataFrame, or a `Path` to read.
+
+    A string is always a review's text, never a file name. The caller's objects are not changed.
+
+    >>> [review.text for review in as_reviews(["Fine.", {"Review Text": "Dull &amp; long."}])]
+    ['Fine.', 'Dull & long.']
+    """
+    pandas = sys.modules.get("pandas")
+    table = pandas is not None and isinstance(data, pandas.DataFrame)
+    if pandas is not None and isinstance(data, pandas.DataFrame | pandas.Series):
+        data = _frame_records(data if table else data.to_frame("text"))
+    elif isinstance(data, str | Mapping | Review | PathLike):
+        data = [data]
+    make = ReviewMaker(options, keep_spans, table=table)
+
+    def entries() -> Entries:
+        for number, each in enumerate(data, 1):
+            if isinstance(each, PathLike):
+                yield from _read_path(str(each), options, keep_spans)
+            else:
+                maker = deepcopy if isinstance(each, Review) else make
+                yield make_entry(maker, each, f"record {number}", None)
+
+    return _reviews(_settle(entries(), keep_spans), notes)
+
+
+def _frame_records(frame: Any) -> Iterator[dict[str, Any]]:
+    from .readers.parquet import plain
+
+    names = [str(name) for name in frame.columns]
+    for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None):
+        yield dict(zip(names, map(plain, row), strict=True))
+
+
+def _read_path(path: str, options: ReadOptions, keep_spans: bool) -> Entries:
+    try:
+        if options.format is None and (files := aclimdb.review_files(Path(path))):
+            yield from aclimdb.read(files, options)
+            return
+        for source in open_sources(path, options.encoding):
+            try:
+                source.format = options.format or detect_format(source, options)
+                module = _READERS.get(source.format, source.format)
+                reader = import_module(f".readers.{module}", __package__)
+                yield from reader.read(source, options, keep_spans)
+            except InputError as fault:
+                yield fault
+    except InputError as fault:
+        yield fault
+
+
+def _settle(entries: Iterable[Entry | InputError], keep_spans: bool) -> Entries:
+    with closing(IdRegister()) as ids:
+        for entry in entries:
+            if isinstance(entry, InputError):
+                yield entry
+                continue
+            review, given = entry.review, entry.review.id
+            try:
+                review.id = given or text_id(review.text)
+                review.id, answered_before = ids.claim(review)
+                check_length(review)
+                if keep_spans:
+                    entry.mended += (TRIMMED,) * mend_spans(review)
+            except UnicodeEncodeError:
+                yield InputError("the text holds half of a surrogate pair.", entry.path, entry.line)
+                continue
+            except GoldspanError as fault:
+                yield InputError(str(fault), entry.path, entry.line)
+                continue
+            if given and review.id != given and not answered_before:
+                entry.mended += (RENAMED,)
+            if not keep_spans:
+                review.spans = review.links = review.marked = review.annotator = None
+            if keep_spans or not answered_before:
+                yield entry
+
+
+def _reviews(entries: Entries, notes: Counter[str] | None) -> Iterator[Review]:
+    for entry in entries:
+        if isinstance(entry, InputError):
+            raise entry
+        if entry.mended and notes is not None:
+            notes.update(entry.mended)
+        yield entry.review

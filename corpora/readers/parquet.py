@@ -1,0 +1,79 @@
+"""Parquet. Rows count as lines in messages."""
+
+import math
+from collections.abc import Iterator
+from datetime import date, datetime, time
+from decimal import Decimal
+from typing import Any
+
+from ..delimited import Cells
+from ..errors import GoldspanError, import_extra
+from ..fields import ReviewMaker
+from ..options import ReadOptions
+from ..sources import Source, check_expansion
+from . import Entries, make_entry
+
+
+def read(source: Source, options: ReadOptions, keep_spans: bool) -> Entries:
+    make = ReviewMaker(options, keep_spans, table=True)
+    rows = _rows(source)
+    names = tuple(next(rows))
+    try:
+        make.layout(names)
+    except GoldspanError as fault:
+        raise source.fault(str(fault)) from None
+    for number, row in enumerate(rows, 1):
+        record = dict(zip(names, row, strict=True))
+        if "v" in record and (typed := record.pop("rating_text", None)):
+            record["rating"] = typed
+        yield make_entry(make, record, source.name, number)
+
+
+def parquet_rows(source: Source) -> Iterator[Cells]:
+    """The header, then each row as text."""
+    for number, row in enumerate(_rows(source)):
+        yield number, [cell_text(value) for value in row]
+
+
+def plain(value: Any) -> Any:
+    """A value from a typed table, as JSON can hold it."""
+    if value is None or type(value) in (str, int, bool):
+        return value
+    if isinstance(value, float | Decimal):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, dict):
+        return {str(key): plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(each) for each in value]
+    if isinstance(value, bytes):
+        return value
+    return plain(value.tolist()) if hasattr(value, "tolist") else str(value)
+
+
+def cell_text(value: Any) -> str:
+    value = plain(value)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return "" if value is None else str(value)
+
+
+def _rows(source: Source) -> Iterator[list[Any]]:
+    arrow = import_extra("pyarrow", "parquet", "Reading Parquet")
+    parquet = import_extra("pyarrow.parquet", "parquet", "Reading Parquet")
+    with source.seekable() as file:
+        try:
+            table = parquet.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
+            check_expansion(
+                sum(each.total_byte_size for each in groups), file.seek(0, 2), source.name
+            )
+            yield table.schema_arrow.names
+            for batch in table.iter_batches(1000, use_threads=False):
+                for row in zip(*(column.to_pylist() for column in batch.columns), strict=True):
+                    yield [plain(value) for value in row]
+        except (arrow.ArrowException, OSError) as error:
+            raise source.fault(f"this is not a whole Parquet file ({error}).") from None

@@ -1,0 +1,53 @@
+"""Tables with one review a row. Tables of tokens or spans are passed on to their own readers."""
+
+from collections import Counter
+
+from ..columns import known_keys
+from ..errors import GoldspanError, InputError
+from ..fields import ReviewMaker
+from ..options import ReadOptions
+from ..sources import Source
+from ..table import column_key, read_table
+from . import Entries, make_entry
+
+
+def read(source: Source, options: ReadOptions, keep_spans: bool) -> Entries:
+    from . import conll, span_table
+
+    table = read_table(source, options, known_keys(options) | {"word", "tag"})
+    keys = {column_key(name) for name in table.header}
+    if not keys:
+        return
+    if options.text_column is None and {"word", "tag"} <= keys and keys & conll.SENTENCE_KEYS:
+        yield from conll.read_token_table(table, keep_spans)
+        return
+    if keys >= span_table.TELLING_KEYS:
+        yield from span_table.read_span_table(table, options, keep_spans)
+        return
+    names = _distinct(table.header)
+    make = ReviewMaker(options, keep_spans, table=True)
+    try:
+        text = make.layout(names)[0]["text"]
+        if table.header.count(text) > 1 and options.text_column is None:
+            raise GoldspanError(
+                f"two columns are called {text}. Name {text!r} or '{text} 2' with --text-column."
+            )
+    except GoldspanError as fault:
+        raise source.fault(str(fault), table.header_line) from None
+    # A row may leave off empty cells at its end, but one that stops before the text is broken.
+    for row in table.scan(needed=names.index(text) + 1):
+        if isinstance(row, InputError):
+            yield row
+        else:
+            record = {name: cell or None for name, cell in zip(names, row.cells, strict=True)}
+            yield make_entry(make, record, source.name, row.line)
+
+
+def _distinct(header: list[str]) -> tuple[str, ...]:
+    seen: Counter[str] = Counter()
+    names = []
+    for position, name in enumerate(header, 1):
+        seen[name] += 1
+        repeated = f"{name} {seen[name]}" if seen[name] > 1 else name
+        names.append(repeated if name else f"column {position}")
+    return tuple(names)

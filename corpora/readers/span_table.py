@@ -1,0 +1,44 @@
+"""The table that goldspan writes as CSV: a row for each span, the review on the first of them."""
+
+from typing import Any
+
+from ..errors import InputError
+from ..fields import ReviewMaker
+from ..options import ReadOptions
+from ..spreadsheet import unescape_cell
+from ..table import Table, column_key
+from . import Entries, make_entry
+
+TELLING_KEYS = frozenset({"id", "start", "end", "label", "span", "text", "v"})
+SPAN_COLUMNS = ("start", "end", "label", "polarity", "score", "source", "confidence")
+
+
+def read_span_table(table: Table, options: ReadOptions, keep_spans: bool) -> Entries:
+    make = ReviewMaker(options, keep_spans)
+    keys = [column_key(name) for name in table.header]
+    record: dict[str, Any] = {}
+    first_line = 0
+    for line, cells in table:
+        row: dict[str, Any] = {
+            key: unescape_cell(cell) or None for key, cell in zip(keys, cells, strict=True)
+        }
+        span = {key: value for key in SPAN_COLUMNS if (value := row.pop(key, None))}
+        del row["span"]
+        row.pop("context", None)
+        if row["v"]:
+            if record:
+                yield make_entry(make, record, table.name, first_line)
+            record, first_line = row, line
+            record["spans"] = [] if record.pop("labelled", None) else None
+        elif not record or row["id"] != record["id"]:
+            raise InputError(
+                f"this span of review {row['id']!r} does not follow the row that holds its text. "
+                "A table of spans can be read only in the order in which it was written.",
+                table.name,
+                line,
+            )
+        if span:
+            record["spans"] = record["spans"] or []
+            record["spans"].append(span)
+    if record:
+        yield make_entry(make, record, table.name, first_line)

@@ -1,0 +1,28 @@
+"""Plain text: one review a line, or the whole file as one (`document`)."""
+
+from .. import limits
+from ..markup import clean_markup
+from ..options import ReadOptions
+from ..record import Review
+from ..sources import Source
+from . import Entries, Entry
+
+
+def read(source: Source, options: ReadOptions, keep_spans: bool) -> Entries:
+    if source.format == "document":
+        name = (source.member or source.name).removesuffix(".txt")
+        yield Entry(Review(id=name, text=whole_text(source)), source.name, 1)
+        return
+    for number, line in enumerate(source.lines(), 1):
+        if not line.isspace():
+            yield Entry(Review(id="", text=clean_markup(line.rstrip("\r\n"))), source.name, number)
+
+
+def whole_text(source: Source) -> str:
+    lines, length = [], 0
+    for line in source.lines():
+        lines.append(line.rstrip("\r\n"))
+        length += len(line)
+        if length > limits.MAX_RECORD_CHARACTERS:
+            raise source.too_long(1)
+    return clean_markup("\n".join(lines))

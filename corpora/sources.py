@@ -1,0 +1,213 @@
+"""Turns paths, folders, archives and stdin into streams of bytes and lines."""
+
+import codecs
+import gzip
+import io
+import os
+import shutil
+import sys
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from . import limits
+from .errors import InputError
+
+Inputs = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+HEAD_BYTES = 1 << 16
+
+
+def input_paths(inputs: Inputs) -> list[str]:
+    paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
+    return [os.fspath(path) for path in paths]
+
+
+class _Metered(io.RawIOBase):
+    """Counts the bytes read, and refuses an archive that is damaged or expands too far."""
+
+    def __init__(self, stream: Any, name: str, packed: Callable[[], int] | None) -> None:
+        self.stream, self.place, self.packed, self.count = stream, name, packed, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            data = self.stream.read(len(buffer))
+        except (EOFError, zlib.error, gzip.BadGzipFile, zipfile.BadZipFile) as error:
+            raise InputError(f"the archive is cut off or damaged ({error}).", self.place) from None
+        self.count += len(data)
+        if self.packed:
+            check_expansion(self.count, self.packed(), self.place)
+        buffer[: len(data)] = data
+        return len(data)
+
+
+def check_expansion(expanded: int, packed: int, name: str) -> None:
+    if expanded > max(limits.FREE_EXPANSION, limits.MAX_EXPANSION * packed):
+        raise InputError(
+            f"it expands to more than {limits.MAX_EXPANSION} times its size, which is the limit. "
+            "If you trust it, unpack it first.",
+            name,
+        )
+
+
+@dataclass
+class Source:
+    """One file's bytes, unpacked. They can be read once; `head` looks ahead without reading."""
+
+    name: str
+    suffix: str
+    stream: io.BufferedReader
+    encoding: str
+    # Set where the bytes are those of a regular file.
+    path: Path | None = None
+    # The file's place in the folder or zip archive that was named as the input.
+    member: str | None = None
+    format: str | None = None
+
+    def __post_init__(self) -> None:
+        self.head_bytes = self.stream.peek(HEAD_BYTES)
+        is_utf8 = codecs.lookup(self.encoding).name == "utf-8"
+        self._codec = "utf-8-sig" if is_utf8 else self.encoding
+
+    @cached_property
+    def head(self) -> str:
+        """The first lines, for recognising the format only."""
+        text = self.head_bytes.decode(self._codec, errors="replace")
+        if len(self.head_bytes) >= HEAD_BYTES and "\n" in text:
+            return text[: text.rindex("\n") + 1]
+        return text
+
+    def lines(self, *, piece: int | None = None) -> Iterator[str]:
+        """Lines with their ends. With `piece`, longer lines come in pieces of that length."""
+        text = io.TextIOWrapper(self.stream, self._codec, newline="")
+        number = 1
+        try:
+            while line := text.readline(piece or limits.MAX_RECORD_CHARACTERS + 1):
+                if len(line) > limits.MAX_RECORD_CHARACTERS:
+                    raise self.too_long(number)
+                yield line
+                number += line[-1] in "\r\n"
+        except UnicodeError as error:
+            if isinstance(error, UnicodeDecodeError):
+                number += error.object.count(b"\n", 0, error.start)
+            raise self.fault(
+                f"the bytes are not {self.encoding.upper()}. Name the file's encoding with "
+                "--encoding, such as cp1252 (Excel's CSV) or utf-16 (Excel's Unicode Text).",
+                number,
+            ) from None
+
+    @contextmanager
+    def seekable(self) -> Iterator[IO[bytes]]:
+        with self.path.open("rb") if self.path else tempfile.TemporaryFile() as file:
+            if not self.path:
+                shutil.copyfileobj(self.stream, file)
+                file.seek(0)
+            yield file
+
+    def fault(self, problem: str, line: int | None = None) -> InputError:
+        return InputError(problem, self.name, line)
+
+    def too_long(self, line: int) -> InputError:
+        limit = limits.MAX_RECORD_CHARACTERS
+        return self.fault(f"the record is longer than the limit of {limit:,} characters.", line)
+
+
+def open_sources(path: str, encoding: str) -> Iterator[Source]:
+    """Yield each file in `path`. A source is closed when the next is asked for."""
+    if path == "-":
+        yield from _unpack(sys.stdin.buffer, "stdin", encoding)
+    elif Path(path).is_dir():
+        members = (file.relative_to(path).as_posix() for file in Path(path).rglob("*"))
+        files = [name for name in sorted(filter(_is_data, members)) if Path(path, name).is_file()]
+        if not files:
+            raise InputError("the folder holds no files to read.", path)
+        for member in files:
+            yield from _open_file(Path(path, member), encoding, member)
+    else:
+        yield from _open_file(Path(path), encoding, None)
+
+
+def _open_file(path: Path, encoding: str, member: str | None) -> Iterator[Source]:
+    try:
+        file = path.open("rb")
+    except OSError as error:
+        raise InputError(f"{error.strerror}.", path) from None
+    with file:
+        regular = path if path.is_file() else None
+        yield from _unpack(file, str(path), encoding, path=regular, member=member)
+
+
+def _is_data(member: str) -> bool:
+    parts = PurePosixPath(member).parts
+    hidden = any(part.startswith((".", "__MACOSX", "~$")) for part in parts)
+    return not hidden and parts[-1].split(".")[0].upper() not in ("README", "LICENSE", "LICENCE")
+
+
+def _unpack(
+    stream: Any,
+    name: str,
+    encoding: str,
+    *,
+    path: Path | None = None,
+    member: str | None = None,
+    packed: Callable[[], int] | None = None,
+    depth: int = 0,
+) -> Iterator[Source]:
+    if depth > limits.MAX_ARCHIVE_DEPTH:
+        raise InputError(f"archives are nested more than {limits.MAX_ARCHIVE_DEPTH} deep.", name)
+    meter = _Metered(stream, name, packed)
+    suffix = PurePosixPath(name.lower().removesuffix(".gz")).suffix
+    source = Source(name, suffix, io.BufferedReader(meter, HEAD_BYTES), encoding, path, member)
+    if source.head_bytes.startswith(b"\x1f\x8b"):
+        with gzip.open(source.stream) as inner:
+            outermost = packed or (lambda: meter.count)
+            yield from _unpack(
+                inner, name, encoding, member=member, packed=outermost, depth=depth + 1
+            )
+    elif source.head_bytes.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        with source.seekable() as file:
+            yield from _unzip(source, file, packed, depth)
+    else:
+        yield source
+
+
+def _unzip(
+    source: Source, file: IO[bytes], packed: Callable[[], int] | None, depth: int
+) -> Iterator[Source]:
+    size = packed() if packed else os.fstat(file.fileno()).st_size
+    try:
+        archive = zipfile.ZipFile(file)
+    except zipfile.BadZipFile as error:
+        raise source.fault(f"the archive is cut off or damaged ({error}).") from None
+    check_expansion(sum(entry.file_size for entry in archive.infolist()), size, source.name)
+    names = archive.namelist()
+    if "xl/workbook.xml" in names:
+        file.seek(0)
+        workbook = io.BufferedReader(_Metered(file, source.name, None), HEAD_BYTES)
+        yield Source(source.name, ".xlsx", workbook, source.encoding, source.path, source.member)
+        return
+    if "[Content_Types].xml" in names or "mimetype" in names:
+        raise source.fault("this kind of office file is not read. Save it as .xlsx, CSV or text.")
+    entries = [each for each in archive.infolist() if not each.is_dir() and _is_data(each.filename)]
+    if not entries:
+        raise source.fault("the archive holds no files to read.")
+    for entry in sorted(entries, key=lambda each: each.filename):
+        name = f"{source.name}/{entry.filename}"
+        try:
+            inner = archive.open(entry)
+        except (RuntimeError, zipfile.BadZipFile) as error:
+            raise InputError(f"it cannot be unpacked ({error}).", name) from None
+        with inner:
+            member = entry.filename if len(entries) > 1 else source.member
+            yield from _unpack(
+                inner, name, source.encoding, member=member, packed=lambda: size, depth=depth + 1
+            )

@@ -1,0 +1,48 @@
+"""What must hold of a review, whichever format it came from."""
+
+from . import limits
+from .errors import GoldspanError
+from .record import Review, Span
+
+
+def check_length(review: Review) -> None:
+    if len(review.text) > limits.MAX_REVIEW_CHARACTERS:
+        raise GoldspanError(
+            f"review {review.id!r} has {len(review.text):,} characters, and the limit is "
+            f"{limits.MAX_REVIEW_CHARACTERS:,}. Split it."
+        )
+
+
+def mend_spans(review: Review) -> int:
+    """Trim white space off the spans' edges, and return how many changed. Other faults raise."""
+    text, spans, trimmed = review.text, review.spans or [], 0
+    for span in spans:
+        if span.end > len(text):
+            raise _fault(review, span, f"runs past the end of its text ({len(text)} characters)")
+        if not 0 <= span.start < span.end:
+            raise _fault(review, span, "must start at 0 or later, and end after its start")
+        if not span.label.strip() or not span.label.isprintable():
+            raise _fault(review, span, "needs a label of printable characters")
+        if review.marked is not None and span.label not in review.marked:
+            raise _fault(review, span, f"has an unknown label; `marked` lists {review.marked}")
+        if text[span.start].isspace() or text[span.end - 1].isspace():
+            covered = text[span.start : span.end]
+            if covered.isspace():
+                raise _fault(review, span, "holds only white space")
+            span.start += len(covered) - len(covered.lstrip())
+            span.end = span.start + len(covered.strip())
+            trimmed += 1
+    for link in review.links or ():
+        for index in (link.target, link.opinion):
+            if index is not None and not 0 <= index < len(spans):
+                raise GoldspanError(
+                    f"review {review.id!r} links to span {index}, but has {len(spans)} spans, "
+                    "counted from 0."
+                )
+    return trimmed
+
+
+def _fault(review: Review, span: Span, problem: str) -> GoldspanError:
+    return GoldspanError(
+        f"in review {review.id!r}, the span {span.start}-{span.end} ({span.label!r}) {problem}."
+    )

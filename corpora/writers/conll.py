@@ -1,0 +1,57 @@
+"""Five columns: word, POS, chunk, case and IOB2 tag.
+
+A -DOCSTART- line opens each review, as in CoNLL-2003. It has five columns too, so tools that know
+nothing of comments can read the file, and its fourth holds what tokens alone would lose.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import msgspec
+
+from ..iob import spans_to_tags
+from ..readers.conll_layout import DOCSTART
+from ..record import FORMAT_VERSION, Review, TokenTable
+from . import OVERLAPS, Encoded
+from .jsonl import appender
+
+__all__ = ["appender", "encode"]
+
+
+def encode(reviews: Sequence[Review], tables: Sequence[TokenTable]) -> Encoded:
+    encoded, lines = Encoded(b"", len(reviews)), []
+    for review, table in zip(reviews, tables, strict=True):
+        tags, left_out = spans_to_tags(review.spans or [], table.starts, table.ends)
+        if left_out:
+            encoded.notes[OVERLAPS] += left_out
+        text = review.text
+        words = [text[start:end] for start, end in zip(table.starts, table.ends, strict=True)]
+        rows = map("\t".join, zip(words, table.pos, table.chunk, table.case, tags, strict=True))
+        lines.append(f"{DOCSTART}\t-X-\t-X-\t{_header(review, table)}\tO")
+        # A sentence never ends inside a span, since other tools would see two.
+        lines += [
+            f"\n{row}" if opens and tag[0] != "I" else row
+            for row, opens, tag in zip(rows, table.opens_sentence, tags, strict=True)
+        ]
+        lines.append("")
+    encoded.data = "\n".join([*lines, ""]).encode()
+    return encoded
+
+
+def _header(review: Review, table: TokenTable) -> str:
+    fields = msgspec.to_builtins(msgspec.structs.replace(review, spans=None, links=None))
+    text, count = fields.pop("text"), len(table.starts)
+    header: dict[str, Any] = {"v": FORMAT_VERSION, **fields, "tokens": count}
+    if review.spans is None:
+        header["unlabelled"] = True
+    # Gap n precedes token n. Only what is not one space between two tokens is listed.
+    edges = zip([0, *table.ends], [*table.starts, len(text)], strict=True)
+    for at, (end, start) in enumerate(edges):
+        gap = text[end:start]
+        if gap != (" " if 0 < at < count else ""):
+            if gap:
+                header.setdefault("gaps", {})[at] = gap
+            else:
+                header.setdefault("glued", []).append(at)
+    return json.dumps(header, separators=(",", ":")).replace(" ", "\\u0020")

@@ -1,0 +1,31 @@
+"""JSON Lines, the format that keeps everything."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO
+
+import msgspec
+
+from ..record import FORMAT_VERSION, Review
+from . import Encoded
+
+_OPENING = b'{"v":%d,' % FORMAT_VERSION
+_ENCODER = msgspec.json.Encoder()
+
+
+def encode_record(review: Review) -> bytes:
+    line = _OPENING + _ENCODER.encode(review)[1:]
+    if not line.isascii():
+        # JSON allows these bare, but str.splitlines and some editors break lines at them.
+        for sign in "\x85\u2028\u2029":
+            line = line.replace(sign.encode(), b"\\u%04x" % ord(sign))
+    return line
+
+
+def encode(reviews: Sequence[Review]) -> Encoded:
+    return Encoded(b"".join(encode_record(review) + b"\n" for review in reviews), len(reviews))
+
+
+@contextmanager
+def appender(stream: IO[bytes]) -> Iterator[Callable[[bytes], object]]:
+    yield stream.write
