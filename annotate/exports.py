@@ -1,0 +1,118 @@
+"""Reads anyone's Label Studio export."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import islice
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ..corpora import InputError, ReadOptions, Review
+from .joining import Answer, Page, Person, Sheet
+from .results import ResultError, from_result, shows_slice
+from .tasks import BLIND, MODE_KEY, PERSON_KEY, REVIEW_KEY, RULING, Task, account_name
+
+_SPANS_TO_TRY = 200
+
+
+def export_sheet(path: Path, tasks: Sequence[Task], options: ReadOptions) -> Sheet:
+    sheet = Sheet(path, [])
+    if not tasks:
+        return sheet
+    text_field = _named_field(path, tasks[0], options.text_column) or _text_field(path, tasks)
+    id_field = _named_field(path, tasks[0], options.id_column) or _id_field(tasks, text_field)
+    for position, task in enumerate(tasks, 1):
+        key = task.data.get(REVIEW_KEY)
+        name = f"task {task.id or position}"
+        text = task.data.get(text_field)
+        if not isinstance(text, str):
+            fields = ", ".join(task.data)
+            raise InputError(f"{name} has no text in `{text_field}`. It has {fields}.", path)
+        own_id = task.data.get(id_field, "") if id_field else ""
+        page = Page(Review(id=str(own_id if key is None else key), text=text), key is not None)
+        try:
+            _read_answers(task, page, sheet.notes)
+        except ResultError as error:
+            raise InputError(f"{name}: {error}", path) from error
+        if task.data.get(MODE_KEY) != RULING:
+            _read_prelabels(task, page.review, sheet.notes)
+        sheet.pages.append(page)
+    return sheet
+
+
+def _read_answers(task: Task, page: Page, notes: Counter[str]) -> None:
+    mode, owner = task.data.get(MODE_KEY), task.data.get(PERSON_KEY)
+    notes["drafts"] += len(task.drafts)
+    notes["tasks without an answer"] += not task.annotations
+    for annotation in task.annotations:
+        if annotation.was_cancelled:
+            notes["skipped"] += 1  # A skip still holds the pre-filled spans.
+            continue
+        spans, links = from_result(annotation.result or (), page.review.text, notes)
+        person: Person = str(owner) if owner else (account_name(annotation.completed_by),)
+        created = annotation.created_at
+        page.answers.append(
+            Answer(
+                person,
+                replace(page.review, spans=spans, links=links),
+                annotation.saved,
+                origin=(task.id, annotation.id, created) if created else None,
+                edited=annotation.edited,
+                blind=mode == BLIND,
+                ruling=mode == RULING,
+            )
+        )
+
+
+def _read_prelabels(task: Task, review: Review, notes: Counter[str]) -> None:
+    if (items := task.prediction()) is not None:
+        try:
+            review.spans, review.links = from_result(items, review.text, Counter())
+        except ResultError:
+            notes["pre-labels that do not fit their text"] += 1
+
+
+def _named_field(path: Path, task: Task, wanted: str | None) -> str | None:
+    if wanted is None:
+        return None
+    for name in task.data:
+        if name.casefold() == wanted.casefold():
+            return name
+    raise InputError(f"its tasks have no field {wanted!r}, only {', '.join(task.data)}.", path)
+
+
+def _text_field(path: Path, tasks: Sequence[Task]) -> str:
+    """An export leaves out the config that names the field, but each span quotes its words."""
+    fields = [name for name, value in tasks[0].data.items() if isinstance(value, str)]
+    quotes = (
+        (task.data, item.value)
+        for task in tasks
+        for annotation in task.annotations
+        for item in annotation.result or ()
+        if item.value and type(item.value.start) is type(item.value.end) is int
+    )
+    fits = dict.fromkeys(fields, 0)
+    for data, value in islice(quotes, _SPANS_TO_TRY):
+        for name in fields:
+            fits[name] += shows_slice(value, str(data.get(name)))
+    best = [name for name in fields if fits[name] == max(fits.values())]
+    if "text" in best:
+        return "text"
+    if len({tuple(str(task.data.get(name)) for task in tasks) for name in best}) == 1:
+        return best[0]
+    raise InputError(
+        f"cannot tell which of the fields {', '.join(best or tasks[0].data)} was annotated. "
+        "Name one with --text-column.",
+        path,
+    )
+
+
+def _id_field(tasks: Sequence[Task], text_field: str) -> str | None:
+    """The first field that is named like an id and never gives one id to two texts."""
+    names = [name for name in tasks[0].data if name.lower().split("_")[-1] == "id"]
+    for name in sorted(names, key=lambda name: name.lower() not in ("id", "review_id")):
+        if all(isinstance(task.data.get(name), str | int) for task in tasks):
+            pairs = {(task.data[name], str(task.data.get(text_field))) for task in tasks}
+            if len(pairs) == len({value for value, _ in pairs}):
+                return name
+    return None

@@ -1,0 +1,166 @@
+"""Spans and links as Label Studio's `result` items, and back."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable
+from typing import Any, get_args
+
+from msgspec import Struct
+
+from ..corpora import Link, Review, Span
+from ..corpora.read import TRIMMED
+from ..corpora.record import Polarity
+
+OPINION = "Opinion"
+POLARITIES: dict[str, Polarity] = {name: name for name in get_args(Polarity)}
+# The names of the tags in the labelling config.
+TEXT_TAG, LABEL_TAG, POLARITY_TAG = "text", "label", "polarity"
+
+
+class Value(Struct, omit_defaults=True, gc=False):
+    # Other kinds of region put paths, seconds and lists in these three.
+    start: Any = None
+    end: Any = None
+    text: Any = None
+    labels: list[str] | None = None
+    choices: list[Any] | None = None
+
+
+class Item(Struct, omit_defaults=True, gc=False):
+    """A span, a choice made for the span of the same `id`, or a relation."""
+
+    type: str = "labels"
+    id: str | int | None = None
+    value: Value | None = None
+    from_id: str | int | None = None
+    to_id: str | int | None = None
+
+
+class ResultError(ValueError):
+    """A result that does not fit its text. The caller names the file and the task."""
+
+
+def to_result(review: Review) -> list[dict[str, Any]]:
+    """An Opinion has no polarity of its own, so it is shown with that of its links."""
+    links = review.links or []
+    tones = {link.opinion: link.polarity for link in reversed(links) if link.polarity}
+    items: list[dict[str, Any]] = []
+    for index, span in enumerate(review.spans or []):
+        place = {"start": span.start, "end": span.end, "text": review.text[span.start : span.end]}
+        region = {"id": f"s{index}", "to_name": TEXT_TAG}
+        value = {**place, "labels": [span.label]}
+        items.append({**region, "from_name": LABEL_TAG, "type": "labels", "value": value})
+        if polarity := span.polarity or tones.get(index):
+            value = {**place, "choices": [polarity]}
+            items.append({**region, "from_name": POLARITY_TAG, "type": "choices", "value": value})
+    items += [
+        {
+            "type": "relation",
+            "from_id": f"s{link.opinion}",
+            "to_id": f"s{link.target}",
+            "direction": "right",
+        }
+        for link in links
+        if link.target is not None
+    ]
+    return items
+
+
+def from_result(
+    items: Iterable[Item], text: str, notes: Counter[str], labels: Collection[str] | None = None
+) -> tuple[list[Span], list[Link] | None]:
+    """The server checks nothing in a result, so all of it is checked here."""
+    spans: dict[tuple[int, int, str], Span] = {}
+    regions: dict[str | int | None, Span] = {}
+    chosen: dict[str | int | None, Polarity] = {}
+    relations = []
+    for item in items:
+        value = item.value
+        if item.type == "relation":
+            relations.append(item)
+        elif value is None or value.start is None:
+            continue  # A remark on the whole text.
+        elif item.type == "choices":
+            for choice in value.choices or ():
+                if polarity := POLARITIES.get(str(choice).lower()):
+                    chosen[item.id] = polarity
+        elif item.type.endswith("labels") or item.type == "taxonomy":
+            if item.type != "labels":
+                raise ResultError(f"it holds `{item.type}`; only Labels on a Text tag can be read.")
+            start, end = _trimmed_offsets(value, text, notes)
+            if start == end or not value.labels:
+                notes["spans without words or a label"] += 1
+                continue
+            for label in value.labels:
+                if labels is not None and label not in labels:
+                    raise ResultError(f"the label {label!r} is not among {', '.join(labels)}.")
+                regions[item.id] = spans.setdefault((start, end, label), Span(start, end, label))
+    regions.pop(None, None)
+    for region, polarity in chosen.items():
+        if region in regions:
+            regions[region].polarity = polarity
+    ordered = [spans[key] for key in sorted(spans)]
+    return ordered, _links(ordered, regions, relations, notes) or None
+
+
+def shows_slice(value: Value, text: str) -> bool:
+    """Whether a span's own copy of its words is what its offsets point at."""
+    words = text[value.start : value.end]
+    if words == value.text:
+        return True
+    # The editor writes each CR and each LF as a backslash and an n.
+    shown, words = (
+        side.replace("\\n", " ").split() for side in (str(value.text), words.replace("\r", " "))
+    )
+    return shown == words
+
+
+def _trimmed_offsets(value: Value, text: str, notes: Counter[str]) -> tuple[int, int]:
+    start, end = value.start, value.end
+    if not (type(start) is type(end) is int and 0 <= start <= end <= len(text)):
+        raise ResultError(
+            f"the span {start}-{end} does not lie within its text of {len(text)} characters."
+        )
+    words = text[start:end]
+    if value.text is not None and words != value.text and not shows_slice(value, text):
+        notes["spans whose quoted words differ from their offsets"] += 1
+    trimmed = words.strip()
+    if trimmed and len(trimmed) != len(words):
+        notes[TRIMMED] += 1
+        start += len(words) - len(words.lstrip())
+    return start, start + len(trimmed)
+
+
+def _links(
+    spans: list[Span],
+    regions: dict[str | int | None, Span],
+    relations: list[Item],
+    notes: Counter[str],
+) -> list[Link]:
+    """Also moves each Opinion's polarity to its links, and on to a Feature that has none."""
+    index = {id(span): position for position, span in enumerate(spans)}
+    targets: dict[int, set[int]] = {}
+    for relation in relations:
+        opinion, target = regions.get(relation.from_id), regions.get(relation.to_id)
+        if target and target.label == OPINION:
+            opinion, target = target, opinion  # People draw arrows both ways.
+        if opinion and target and opinion.label == OPINION != target.label:
+            targets.setdefault(index[id(opinion)], set()).add(index[id(target)])
+        else:
+            notes["relations that join no Opinion to a target"] += 1
+    links = []
+    lent: dict[int, set[Polarity]] = {}
+    for position, span in enumerate(spans):
+        if span.label != OPINION:
+            continue
+        tone, span.polarity = span.polarity, None
+        if tone and position not in targets:
+            links.append(Link(None, position, tone))
+        for aim in sorted(targets.get(position, ())):
+            own = spans[aim].polarity
+            links.append(Link(aim, position, tone or (None if own == "conflict" else own)))
+            if tone and not own and spans[aim].label == "Feature":
+                lent.setdefault(aim, set()).add(tone)
+    for aim, tones in lent.items():
+        judged = tones - {"neutral"} or tones
+        spans[aim].polarity = judged.pop() if len(judged) == 1 else "conflict"
+    return links

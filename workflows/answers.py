@@ -1,0 +1,76 @@
+"""Loads people's answers from rounds, Label Studio exports and corpora."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..annotate.answers import Answers
+from ..annotate.credit import round_sheet
+from ..annotate.exports import export_sheet
+from ..annotate.joining import Answer, Page, Sheet, join_sheets
+from ..annotate.round_folder import Round, is_round
+from ..annotate.tasks import decode_tasks
+from ..corpora import InputError, Inputs, ReadOptions, Review, read_reviews
+from ..corpora.options import DEFAULT_OPTIONS
+from ..corpora.sources import Source, input_paths, open_sources
+
+
+def load_answers(inputs: Inputs, options: ReadOptions = DEFAULT_OPTIONS) -> Answers:
+    """Join round folders, exports (JSON or JSON-MIN) and corpora into one set of answers.
+
+    A corpus names its people in `annotator`, or else is one person's work, named after the file.
+    A round gives what was last pulled: no server is asked.
+    """
+    paths = {Path(path).resolve(): path for path in input_paths(inputs)}.values()
+    return join_sheets([sheet for path in paths for sheet in _sheets(path, options)])
+
+
+def _sheets(path: str, options: ReadOptions) -> Iterator[Sheet]:
+    folder = Path(path)
+    if is_round(folder):
+        rounds = [folder]
+    else:
+        rounds = sorted(filter(is_round, folder.iterdir())) if folder.is_dir() else []
+    if rounds:
+        yield from (round_sheet(Round(each)) for each in rounds)
+        return
+    for source in open_sources(path, options.encoding):
+        content = b""
+        if options.format in (None, "json") and source.head.lstrip().startswith("["):
+            content = source.stream.read()
+            if (tasks := decode_tasks(content, source.name, source.encoding)) is not None:
+                yield export_sheet(Path(source.name), tasks, options)
+                continue
+        yield _corpus_sheet(source, content, options)
+
+
+def _corpus_sheet(source: Source, consumed: bytes, options: ReadOptions) -> Sheet:
+    sheet = Sheet(Path(source.name), [])
+    pages: dict[str, Page] = {}
+    for record in _records(source, consumed, options, sheet):
+        if record.spans is None:
+            sheet.notes["records without spans"] += 1
+            continue
+        if record.id not in pages:
+            review = Review(id=record.id, text=record.text)
+            pages[record.id] = Page(review, keyed=record.annotator is not None)
+        pages[record.id].answers.append(Answer(record.annotator or (None,), record))
+    sheet.pages = list(pages.values())
+    return sheet
+
+
+def _records(source: Source, consumed: bytes, options: ReadOptions, sheet: Sheet) -> list[Review]:
+    """Each file is read alone, since read together, one review's id would count as repeated."""
+    if sheet.path.is_file():
+        return list(read_reviews(sheet.path, options, notes=sheet.notes))
+    # A pipe or a member of an archive cannot be opened again.
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, f"answers{source.suffix}")
+        with copy.open("wb") as file:
+            file.write(consumed)
+            shutil.copyfileobj(source.stream, file)
+        try:
+            return list(read_reviews(copy, options, notes=sheet.notes))
+        except InputError as error:
+            raise InputError(error.problem, source.name, error.line) from None
