@@ -1,5 +1,8 @@
 """Tokens, sentences, part-of-speech tags, chunks and case."""
 
+from .analysis import Analysis, analyse
+from .spelling import CASES
+from .tagsets import CHUNK_TAGS, POS_TAGS
 from .tokens import Tokens, tokenize
 
-__all__ = ["Tokens", "tokenize"]
+__all__ = ["CASES", "CHUNK_TAGS", "POS_TAGS", "Analysis", "Tokens", "analyse", "tokenize"]

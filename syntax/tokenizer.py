@@ -6,6 +6,7 @@ _MARKS = r"\u0300-\u036f"
 _LETTER = rf"[^\W_][{_MARKS}]*+"
 _APOSTROPHE = "['’´`\x92]"
 _CLITIC = rf"(?i:n{_APOSTROPHE}t|{_APOSTROPHE}(?:s|re|ve|ll|d|m))(?![^\W_])"
+_WHOLE_CLITIC = re.compile(_CLITIC)
 _ABBREVIATIONS = "mr|mrs|ms|dr|jr|sr|st|vs|prof|lt|sgt|capt|col|mt|vol|inc|corp|ltd|approx"
 _TOKEN = re.compile(
     rf"""(
@@ -34,3 +35,8 @@ def split_words(text: str) -> list[str]:
     ['Did', "n't", '.', 'Go']
     """
     return _TOKEN.split(text)
+
+
+def is_clitic(word: str) -> bool:
+    """Whether this is an ending such as `'s` or `n't`, split from the word before it."""
+    return not word.isalpha() and _WHOLE_CLITIC.fullmatch(word) is not None

@@ -1,0 +1,21 @@
+"""Cuts a stream of reviews into shards whose bounds depend on the input alone."""
+
+from collections.abc import Iterable, Iterator
+
+from .record import Review
+
+_SHARD_CHARACTERS = 600_000
+_SHARD_REVIEWS = 4000
+
+
+def shards(reviews: Iterable[Review]) -> Iterator[list[Review]]:
+    shard: list[Review] = []
+    size = 0
+    for review in reviews:
+        shard.append(review)
+        size += len(review.text)
+        if size >= _SHARD_CHARACTERS or len(shard) >= _SHARD_REVIEWS:
+            yield shard
+            shard, size = [], 0
+    if shard:
+        yield shard

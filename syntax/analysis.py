@@ -1,0 +1,72 @@
+"""Texts in, tokens with their part of speech, chunk and case out."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import pairwise
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..corpora import TokenTable
+from .spelling import CASES, case_of
+from .tagsets import CHUNK_TAGS, POS_TAGS, repair_chunks
+from .tokens import Tokens, tokenize
+
+Codes = NDArray[np.uint8]
+WordVectors = Callable[[list[str]], NDArray[np.float32]]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """For each token, an index into POS_TAGS, CHUNK_TAGS and CASES."""
+
+    tokens: Tokens
+    pos: Codes
+    chunk: Codes
+
+    @cached_property
+    def case(self) -> Codes:
+        return self.tokens.per_word(case_of, np.uint8)
+
+    def tables(self) -> list[TokenTable]:
+        """One table for each text."""
+        tokens = self.tokens
+        tags = ((POS_TAGS, self.pos), (CHUNK_TAGS, self.chunk), (CASES, self.case))
+        columns = [tokens.start.tolist(), tokens.end.tolist(), tokens.opens_sentence.tolist()]
+        columns += [np.array(names, dtype=object)[codes].tolist() for names, codes in tags]
+        return [
+            TokenTable(*(column[first:last] for column in columns))
+            for first, last in pairwise(tokens.text_bounds.tolist())
+        ]
+
+
+class Tagger(Protocol):
+    def predict(self, tokens: Tokens) -> tuple[Codes, Codes]:
+        """Each token's index into POS_TAGS and into CHUNK_TAGS."""
+
+
+def analyse(
+    texts: Sequence[str], cuts: Sequence[Sequence[int]] | None = None, spacy: str | None = None
+) -> Analysis:
+    """Analyse with the bundled model, or with the tags of the installed spaCy pipeline `spacy`."""
+    tokens = tokenize(texts, cuts)
+    pos, chunk = load_tagger(spacy).predict(tokens)
+    return Analysis(tokens, pos, repair_chunks(chunk, tokens.opens_sentence))
+
+
+def word_vectors(spacy: str | None) -> WordVectors | None:
+    """The function that looks up the chosen pipeline's word vectors, if it has any."""
+    return getattr(load_tagger(spacy), "word_vectors", None)
+
+
+@cache
+def load_tagger(spacy: str | None) -> Tagger:
+    if spacy is not None:
+        from .spacy_tagger import SpacyTagger
+
+        return SpacyTagger(spacy)
+    from .storage import load_network
+
+    return load_network()
