@@ -12,6 +12,11 @@ def text_id(text: str) -> str:
     return "r" + blake2b(text.encode(), digest_size=6).hexdigest()
 
 
+def text_key(text: str) -> bytes:
+    """Equal for texts that differ only in letter case or white space."""
+    return blake2b("".join(text.casefold().split()).encode(), digest_size=8).digest()
+
+
 class IdRegister:
     """The ids handed out so far. A later review with a taken id gets `id~2`, `id~3` and so on."""
 

@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
-from copy import deepcopy
+from copy import copy
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -85,10 +85,17 @@ def as_reviews(
             if isinstance(each, PathLike):
                 yield from _read_path(str(each), options, keep_spans)
             else:
-                maker = deepcopy if isinstance(each, Review) else make
+                maker = _own_copy if isinstance(each, Review) else make
                 yield make_entry(maker, each, f"record {number}", None)
 
     return _reviews(_settle(entries(), keep_spans), notes)
+
+
+def _own_copy(review: Review) -> Review:
+    own = copy(review)
+    if review.spans is not None:
+        own.spans = [copy(span) for span in review.spans]
+    return own
 
 
 def _frame_records(frame: Any) -> Iterator[dict[str, Any]]:

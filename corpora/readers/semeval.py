@@ -66,7 +66,7 @@ class _Sentences(ContentHandler):
             term = target.get("term", target.get("target"))
             if term is None:
                 return  # The 2015 and 2016 laptop sets have categories only, and say nothing.
-            if term == "NULL" and target.get("to", "0") == "0":
+            if target.get("target") == "NULL":
                 continue
             fault = partial(self._fault, review, line)
             try:

@@ -1,0 +1,58 @@
+"""CSV with a row for each span, for spreadsheets and data frames.
+
+Only a review's first row holds its text and annotations as a whole; repeating them would make the
+file twenty times larger. A review without spans has one row, with no span in it.
+"""
+
+import csv
+import io
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import IO, Any
+
+import msgspec
+
+from ..record import FORMAT_VERSION, Review, Span
+from ..spreadsheet import escape_cell
+from . import Encoded
+
+_SPAN = ("start", "end", "label", "span", "polarity", "score", "source", "confidence", "context")
+_REPEATED = ("user", "item", "title", "rating", "time", "annotator")
+_ONCE = ("text", "labelled", "marked", "meta", "v")
+_CONTEXT = 40
+
+
+def encode(reviews: Sequence[Review]) -> Encoded:
+    text = io.StringIO()
+    csv.writer(text).writerows(map(_cell, row) for review in reviews for row in _rows(review))
+    return Encoded(text.getvalue().encode(), len(reviews))
+
+
+@contextmanager
+def appender(stream: IO[bytes]) -> Iterator[Callable[[bytes], object]]:
+    stream.write(",".join(("id", *_SPAN, *_REPEATED, *_ONCE)).encode() + b"\r\n")
+    yield stream.write
+
+
+def _rows(review: Review) -> Iterator[list[Any]]:
+    repeated = [getattr(review, name) for name in _REPEATED]
+    labelled = None if review.spans is None else "yes"
+    once: list[Any] = [review.text, labelled, review.marked, review.meta, FORMAT_VERSION]
+    spans = [_span_cells(review.text, span) for span in review.spans or ()]
+    for cells in spans or [[None] * len(_SPAN)]:
+        yield [review.id, *cells, *repeated, *once]
+        once = [None] * len(_ONCE)
+
+
+def _span_cells(text: str, span: Span) -> list[Any]:
+    words = text[span.start : span.end]
+    before = text[max(span.start - _CONTEXT, 0) : span.start]
+    after = text[span.end : span.end + _CONTEXT]
+    derived = {"span": words, "context": " ".join(f"{before}[{words}]{after}".split())}
+    return [derived[name] if name in derived else getattr(span, name) for name in _SPAN]
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, list | dict):
+        return msgspec.json.encode(value).decode()
+    return escape_cell(value) if isinstance(value, str) else value
