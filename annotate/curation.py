@@ -27,6 +27,8 @@ class Curation:
     settled: Counter[str] = field(default_factory=Counter)
     # Each annotator's span F1 against the merged spans, on the reviews that others answered too.
     reliability: dict[str, float | None] = field(default_factory=dict)
+    # What was not counted or was mended on reading, and how often.
+    notes: Counter[str] = field(default_factory=Counter)
 
 
 def curate_answers(answers: Answers, *, auto: bool = False) -> Curation:
@@ -41,7 +43,7 @@ def curate_answers(answers: Answers, *, auto: bool = False) -> Curation:
     labels = order_labels(
         {*alignment.labels, *(span.label for each in rulings.values() for span in each.spans or ())}
     )
-    curation = Curation(reliability=_reliability(alignment, consensus))
+    curation = Curation(reliability=_reliability(alignment, consensus), notes=answers.notes)
     for merged, group, close in _merge(alignment, consensus, labels):
         if merged.id in rulings:
             how, merged = "supervisor", _ruled(rulings.pop(merged.id), merged, group)

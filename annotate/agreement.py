@@ -1,0 +1,187 @@
+"""How far annotators agree: every figure of the report, from their answers."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..corpora import Review
+from .alignment import Alignment, align
+from .answers import Answers
+from .bootstrap import Estimate, defined
+from .coefficients import Coefficients, Ratings, measure_counts
+from .consensus import POLARITIES, mark_polarities
+from .prelabel_check import RuleCheck, Sway, check_rules, measure_sway
+from .span_agreement import Annotator, LabelAgreement, Passage, SpanAgreement
+from .verdict import Verdict, judge, suggest_fixes
+
+FORMAT_VERSION = 1
+NO_LABEL = "(none)"
+
+
+class Pair(Struct):
+    first: str
+    second: str
+    reviews: int
+    span_f1: float | None
+    cohen_kappa: float | None
+    polarity_kappa: float | None
+
+
+class Agreement(Struct, kw_only=True):
+    """`fleiss_kappa` is over all tokens. A figure is None where it is undefined."""
+
+    v: int = FORMAT_VERSION
+    fleiss_kappa: float | None
+    span_f1: float | None
+    annotators: int
+    reviews: int
+    # The reviews that had two or more answers.
+    compared: int
+    answers: int
+    # How many reviews had each number of answers.
+    overlap: dict[int, int]
+    verdict: Verdict
+    spans: Estimate
+    all_tokens: Coefficients
+    marked_tokens: Coefficients
+    polarity: Coefficients | None
+    labels: dict[str, LabelAgreement]
+    # Pairs of ratings, in the order of the `categories` of `all_tokens` and of `polarity`.
+    confusion: list[list[int]]
+    polarity_confusion: list[list[int]]
+    people: list[Annotator]
+    pairs: list[Pair]
+    sway: Sway | None
+    rules: RuleCheck | None
+    passages: list[Passage]
+    notes: dict[str, int]
+    # The (review, annotator) pairs whose answer someone else edited.
+    edited: list[tuple[str, str]]
+
+
+class TableAgreement(Struct, kw_only=True):
+    """Agreement in a table of counts. `reviews` counts rows, and `annotators` the fullest row."""
+
+    v: int = FORMAT_VERSION
+    fleiss_kappa: float | None
+    span_f1: None = None
+    annotators: int
+    reviews: int
+    table: Coefficients
+
+
+def measure_agreement(answers: Answers, *, seed: int = 0) -> Agreement:
+    votes, notes = _on_common_labels(answers.votes)
+    alignment = align(votes)
+    spans = SpanAgreement(alignment, seed)
+    tokens, polarities = _token_ratings(alignment), _polarity_ratings(alignment)
+    overall, labels, people = spans.overall(), spans.by_label(), spans.annotators()
+    all_tokens, confusion = tokens.coefficients(seed), tokens.confusion()
+    polarity = polarities.coefficients(seed) if (polarities.counts.sum(1) > 1).any() else None
+    sway, compared = measure_sway(spans, answers), int((alignment.raters > 1).sum())
+    verdict = judge(overall, compared, sway)
+    verdict.fixes = suggest_fixes(labels, confusion, people, polarity, sway, len(answers.edited))
+    return Agreement(
+        fleiss_kappa=all_tokens.fleiss_kappa.value,
+        span_f1=overall.value,
+        annotators=len(alignment.annotators),
+        reviews=len(alignment.raters),
+        compared=compared,
+        answers=len(alignment.answers),
+        overlap=dict(sorted(Counter(alignment.raters.tolist()).items())),
+        verdict=verdict,
+        spans=overall,
+        all_tokens=all_tokens,
+        marked_tokens=tokens.coefficients(seed, slice(len(alignment.marked))),
+        polarity=polarity,
+        labels=labels,
+        confusion=confusion,
+        polarity_confusion=polarities.confusion(),
+        people=people,
+        pairs=_pairs(spans, tokens, polarities),
+        sway=sway,
+        rules=check_rules(alignment, answers, seed),
+        passages=spans.passages(),
+        notes=dict(answers.notes + notes),
+        edited=sorted(answers.edited),
+    )
+
+
+def measure_table(
+    counts: Sequence[Sequence[int]], categories: Sequence[str], *, seed: int = 0
+) -> TableAgreement:
+    """`counts[i][j]` is how many people put item `i` in category `j`."""
+    table = np.array(counts, dtype=float).reshape(len(counts), len(categories))
+    coefficients = measure_counts(table, categories, seed)
+    return TableAgreement(
+        fleiss_kappa=coefficients.fleiss_kappa.value,
+        annotators=int(table.sum(1).max(initial=0)),
+        reviews=len(table),
+        table=coefficients,
+    )
+
+
+def _on_common_labels(votes: list[Review]) -> tuple[list[Review], Counter[str]]:
+    """Silence about a label that someone was not asked to look for is no disagreement."""
+    common: dict[str, set[str]] = {}
+    for vote in votes:
+        if vote.marked is not None:
+            looked = {*vote.marked, *(span.label for span in vote.spans or ())}
+            common[vote.id] = common.get(vote.id, looked) & looked
+    narrowed, notes = [], Counter[str]()
+    for vote in votes:
+        if vote.id in common and vote.spans:
+            spans = [span for span in vote.spans if span.label in common[vote.id]]
+            notes["spans of a label that a colleague did not look for"] += len(vote.spans) - len(
+                spans
+            )
+            vote = replace(vote, spans=spans, links=None)
+        narrowed.append(vote)
+    return narrowed, notes
+
+
+def _token_ratings(alignment: Alignment) -> Ratings:
+    """The marked tokens, and then one item for all the other tokens of each review."""
+    marked, tokens, reviews = alignment.marked, alignment.tokens, len(alignment.raters)
+    review = np.concatenate((tokens.text[marked], np.arange(reviews)))
+    unmarked = np.diff(tokens.text_bounds) - np.bincount(tokens.text[marked], minlength=reviews)
+    item, answer = alignment.answers_to(review)
+    category = np.zeros(len(item), dtype=np.intp)
+    own = item < len(marked)
+    category[own] = (alignment.tags[alignment.shift[answer[own]] + marked[item[own]]] + 1) // 2
+    return Ratings(
+        [NO_LABEL, *alignment.labels],
+        item,
+        alignment.annotator[answer],
+        category,
+        review,
+        np.concatenate((np.ones_like(marked), unmarked)),
+    )
+
+
+def _polarity_ratings(alignment: Alignment) -> Ratings:
+    """Each span is an item, rated by those who marked exactly it and gave it a polarity."""
+    marks, polarity = alignment.marks, mark_polarities(alignment)
+    given = polarity >= 0
+    used, category = np.unique(polarity[given], return_inverse=True)
+    return Ratings(
+        [POLARITIES[each] for each in used],
+        marks.candidate[given],
+        alignment.annotator[marks.answer[given]],
+        category,
+        alignment.candidates.review,
+        np.ones(len(alignment.candidates), dtype=np.intp),
+    )
+
+
+def _pairs(spans: SpanAgreement, tokens: Ratings, polarity: Ratings) -> list[Pair]:
+    names = spans.alignment.annotators
+    shared, f1 = spans.pairs()
+    figures = (f1, tokens.cohen_kappas(len(names)), polarity.cohen_kappas(len(names)))
+    return [
+        Pair(names[a], names[b], int(shared[a, b]), *(defined(each[a, b]) for each in figures))
+        for a, b in np.argwhere(np.triu(shared, 1))
+    ]

@@ -1,0 +1,144 @@
+"""How good the pre-labels were, and how much seeing them swayed people."""
+
+from collections import Counter
+
+import numpy as np
+from msgspec import Struct
+
+from ..corpora import Review
+from .alignment import Alignment, Floats, order_labels
+from .answers import Answers
+from .bootstrap import Estimate, bootstrap
+from .consensus import find_consensus
+from .span_agreement import SpanAgreement
+
+
+class Accuracy(Struct):
+    proposed: int
+    wanted: int
+    precision: Estimate
+    recall: Estimate
+    f1: Estimate
+
+
+class RulePrecision(Struct):
+    """The interval is Wilson's, which stays wide for a rule that fired a few times."""
+
+    rule: str
+    label: str
+    proposed: int
+    precision: Estimate
+
+
+class RuleCheck(Struct):
+    """The pre-labels against the people's merged spans and the supervisor's rulings."""
+
+    reviews: int
+    overall: Accuracy
+    labels: dict[str, Accuracy]
+    rules: list[RulePrecision]
+
+
+class Condition(Struct):
+    answers: int
+    f1_with_prelabels: Estimate
+    span_f1: Estimate
+
+
+class Sway(Struct):
+    """`difference` is how much closer to the pre-labels people stayed when they saw them."""
+
+    blind: Condition
+    prefilled: Condition
+    difference: Estimate
+
+
+def check_rules(alignment: Alignment, answers: Answers, seed: int) -> RuleCheck | None:
+    known = [review for review in alignment.ids if review in answers.prelabels]
+    if not known:
+        return None
+    truth: dict[str, set[tuple[int, int, str]]] = {review: set() for review in alignment.ids}
+    for candidate in np.flatnonzero(find_consensus(alignment).kept):
+        span = alignment.span(candidate)
+        review = alignment.ids[alignment.candidates.review[candidate]]
+        truth[review].add((span.start, span.end, span.label))
+    truth.update({review: set(_sources(ruling)) for review, ruling in answers.rulings.items()})
+    proposals = {review: _sources(answers.prelabels[review]) for review in known}
+
+    labels = order_labels(
+        {each[2] for review in known for each in (*truth[review], *proposals[review])}
+    )
+    columns = {label: number for number, label in enumerate(labels)}
+    sums = np.zeros((len(known), 3, len(labels) + 1))
+    fired: Counter[tuple[str, str]] = Counter()
+    right: Counter[tuple[str, str]] = Counter()
+    for row, review in enumerate(known):
+        proposed, looked = proposals[review], answers.prelabels[review].marked
+        wanted = {span for span in truth[review] if looked is None or span[2] in looked}
+        for kind, spans in enumerate((wanted & proposed.keys(), proposed, wanted)):
+            for label, count in Counter(span[2] for span in spans).items():
+                sums[row, kind, columns[label]] = count
+        for place, rule in proposed.items():
+            if rule:
+                fired[rule, place[2]] += 1
+                right[rule, place[2]] += place in wanted
+    sums[:, :, -1] = sums.sum(2)
+
+    estimates, totals = bootstrap(sums, _accuracy, seed), sums.sum(0)
+    *each, overall = (
+        Accuracy(
+            int(totals[1, column]), int(totals[2, column]), *estimates[column :: len(labels) + 1]
+        )
+        for column in range(len(labels) + 1)
+    )
+    worst_first = sorted(fired, key=lambda key: (right[key] - fired[key], key))
+    rules = [
+        RulePrecision(*key, fired[key], _wilson(right[key], fired[key])) for key in worst_first
+    ]
+    return RuleCheck(len(known), overall, dict(zip(labels, each, strict=True)), rules)
+
+
+def measure_sway(spans: SpanAgreement, answers: Answers) -> Sway | None:
+    alignment = spans.alignment
+    proposals = {review: _sources(each).keys() for review, each in answers.prelabels.items()}
+    # 0 is blind, 1 is pre-filled, and 2 had no pre-labels to compare with.
+    condition = np.array(
+        [
+            int((each.id, each.annotator) not in answers.blind) if each.id in proposals else 2
+            for each in alignment.answers
+        ],
+        dtype=np.intp,
+    )
+    sizes = np.bincount(condition, minlength=3).tolist()
+    if not (sizes[0] and sizes[1]):
+        return None
+    sums = np.zeros((len(alignment.raters), 2, 2))
+    for answer, review, kind in zip(alignment.answers, alignment.review, condition, strict=True):
+        if kind < 2:
+            given, proposed = _sources(answer).keys(), proposals[answer.id]
+            sums[review, :, kind] += 2 * len(given & proposed), len(given) + len(proposed)
+
+    def figures(totals: Floats) -> Floats:
+        f1 = totals[:, 0] / totals[:, 1]
+        return np.column_stack((f1, f1[:, 1] - f1[:, 0]))
+
+    blind, prefilled, difference = bootstrap(sums, figures, spans.seed)
+    among = spans.within(condition, 3)
+    return Sway(
+        Condition(sizes[0], blind, among[0]), Condition(sizes[1], prefilled, among[1]), difference
+    )
+
+
+def _sources(review: Review) -> dict[tuple[int, int, str], str | None]:
+    return {(span.start, span.end, span.label): span.source for span in review.spans or ()}
+
+
+def _accuracy(totals: Floats) -> Floats:
+    right, proposed, wanted = np.moveaxis(totals, 1, 0)
+    return np.column_stack((right / proposed, right / wanted, 2 * right / (proposed + wanted)))
+
+
+def _wilson(right: int, total: int) -> Estimate:
+    from statsmodels.stats.proportion import proportion_confint
+
+    return Estimate(right / total, *map(float, proportion_confint(right, total, method="wilson")))

@@ -1,0 +1,230 @@
+"""Agreement on exact spans: by label, by annotator, by pair, and where it is worst."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from msgspec import Struct
+from scipy import sparse
+
+from ..corpora import Span
+from .alignment import Alignment, Floats, Indexes
+from .bootstrap import Estimate, bootstrap, defined, ratios, tabulate
+
+OUTCOMES = ("same", "missed", "boundary", "label")
+# How far below the rest an annotator's span F1 must be, beyond being surely below.
+_OUTLIER_GAP = 0.1
+_PASSAGES, _PASSAGE_TOKENS = 10, 40
+
+
+class LabelAgreement(Struct):
+    """`outcomes` counts what a colleague had where someone marked a span of this label."""
+
+    spans: int
+    used_by: list[str]
+    span_f1: Estimate
+    outcomes: dict[str, int]
+
+
+class Annotator(Struct):
+    """`span_f1`, `precision` and `recall` take the colleagues on the same reviews as the truth."""
+
+    name: str
+    reviews: int
+    spans: int
+    span_f1: Estimate
+    precision: float | None
+    recall: float | None
+    span_f1_without: float | None
+    outlier: bool
+
+
+class Reading(Struct):
+    """Offsets are into the passage."""
+
+    annotators: list[str]
+    spans: list[Span]
+
+
+class Passage(Struct):
+    review: str
+    start: int
+    text: str
+    readings: list[Reading]
+
+
+@dataclass(frozen=True)
+class SpanAgreement:
+    """Each span of one person is put to each colleague on the review: a trial.
+
+    The share of trials in which the colleague has the very same span is F1 pooled over all pairs.
+    """
+
+    alignment: Alignment
+    seed: int
+
+    def overall(self) -> Estimate:
+        hits, trials = (each.sum(1, keepdims=True) for each in self._by_label)
+        return ratios(hits, trials, self.seed)[0]
+
+    def by_label(self) -> dict[str, LabelAgreement]:
+        alignment, marks = self.alignment, self.alignment.marks
+        labels, names = alignment.labels, alignment.annotators
+        label, user = alignment.candidates.label[marks.candidate], alignment.annotator[marks.answer]
+        uses = tabulate(label, user, None, (len(labels), len(names)))
+        rows = zip(labels, uses, ratios(*self._by_label, self.seed), self._outcomes(), strict=True)
+        return {
+            name: LabelAgreement(int(row.sum()), [names[n] for n in row.nonzero()[0]], f1, outcomes)
+            for name, row, f1, outcomes in rows
+        }
+
+    def within(self, group: Indexes, groups: int) -> list[Estimate]:
+        """For each group of answers, over the pairs that are both in it."""
+        alignment, marks = self.alignment, self.alignment.marks
+        reviews, candidates = len(alignment.raters), alignment.candidates
+        votes = tabulate(marks.candidate, group[marks.answer], None, (len(candidates), groups))
+        raters = tabulate(alignment.review, group, None, (reviews, groups))[candidates.review]
+        hits, trials = np.zeros((2, reviews, groups))
+        np.add.at(hits, candidates.review, votes * (votes - 1))
+        np.add.at(trials, candidates.review, votes * (raters - 1))
+        return ratios(hits, trials, self.seed)
+
+    def _outcomes(self) -> list[dict[str, int]]:
+        """For each label, how many trials ended in each of OUTCOMES."""
+        alignment, candidates = self.alignment, self.alignment.candidates
+        candidate, answer = alignment.answers_to(candidates.review)
+        first = alignment.shift[answer] + candidates.first[candidate]
+        last = alignment.shift[answer] + candidates.last[candidate]
+
+        def touches(places: Indexes, among: slice | np.ndarray) -> np.ndarray:
+            return np.searchsorted(places, last[among]) > np.searchsorted(places, first[among])
+
+        places = np.flatnonzero(alignment.tags)
+        given, label = (alignment.tags[places] - 1) // 2, candidates.label[candidate]
+        outcome = np.where(touches(places, slice(None)), 3, 1)
+        for number in range(len(alignment.labels)):
+            rows = np.flatnonzero(label == number)
+            outcome[rows[touches(places[given == number], rows)]] = 2
+        marks = alignment.marks
+        opening = np.searchsorted(candidate, marks.candidate)
+        outcome[opening + marks.answer - answer[opening]] = 0
+        weight = (candidates.votes[candidate] - (outcome == 0)).astype(float)
+        table = tabulate(label, outcome, weight, (len(alignment.labels), len(OUTCOMES)))
+        return [dict(zip(OUTCOMES, map(round, row), strict=True)) for row in table]
+
+    def annotators(self) -> list[Annotator]:
+        alignment, marks = self.alignment, self.alignment.marks
+        team, review = len(alignment.annotators), alignment.review
+        others = alignment.candidates.votes[marks.candidate] - 1
+        hits = np.bincount(marks.answer, others, len(review))
+        own = self._sizes * (alignment.raters[review] - 1)
+        theirs = np.bincount(review, self._sizes)[review] - self._sizes
+
+        def per_review(values: Floats) -> Floats:
+            return tabulate(review, alignment.annotator, values, (len(alignment.raters), team))
+
+        mine = per_review(2 * hits), per_review(own + theirs)
+        rest = [
+            all_.sum(1, keepdims=True) - part
+            for all_, part in zip(self._by_label, mine, strict=True)
+        ]
+
+        def figures(totals: Floats) -> Floats:
+            with_, without = totals[:, 0] / totals[:, 1], totals[:, 2] / totals[:, 3]
+            return np.column_stack((with_, without, without - with_))
+
+        estimates = bootstrap(np.stack((*mine, *rest), axis=1), figures, self.seed)
+        found, claimed, wanted, spans = (
+            np.bincount(alignment.annotator, each) for each in (hits, own, theirs, self._sizes)
+        )
+        with np.errstate(divide="ignore", invalid="ignore"):
+            precision, recall = found / claimed, found / wanted
+        people = []
+        for number, name in enumerate(alignment.annotators):
+            f1, without, gap = estimates[number::team]
+            people.append(
+                Annotator(
+                    name,
+                    int((alignment.annotator == number).sum()),
+                    int(spans[number]),
+                    f1,
+                    defined(precision[number]),
+                    defined(recall[number]),
+                    without.value,
+                    outlier=(gap.value or 0) >= _OUTLIER_GAP and (gap.low or 0) > 0,
+                )
+            )
+        return people
+
+    def pairs(self) -> tuple[Floats, Floats]:
+        """Annotators by annotators: the reviews they share, and their span F1 or NaN."""
+        alignment, marks = self.alignment, self.alignment.marks
+        shape = (len(alignment.raters), len(alignment.annotators))
+        present = tabulate(alignment.review, alignment.annotator, None, shape)
+        sizes = tabulate(alignment.review, alignment.annotator, self._sizes, shape).T @ present
+        marked = sparse.csr_array(
+            (np.ones(len(marks.answer)), (marks.candidate, alignment.annotator[marks.answer])),
+            shape=(len(alignment.candidates), shape[1]),
+        )
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return present.T @ present, 2 * (marked.T @ marked).toarray() / (sizes + sizes.T)
+
+    def passages(self) -> list[Passage]:
+        """The sentences with the most failed trials for each pair, and one at most per review."""
+        alignment, candidates = self.alignment, self.alignment.candidates
+        tokens, raters = alignment.tokens, alignment.raters[candidates.review]
+        dispute = (
+            candidates.votes * (raters - candidates.votes) / np.maximum(raters * (raters - 1), 1)
+        )
+        sentence = tokens.sentence[candidates.first]
+        opening = tokens.sentence_bounds[sentence]
+        opening += (candidates.first - opening) // _PASSAGE_TOKENS * _PASSAGE_TOKENS
+        openings, piece = np.unique(opening, return_inverse=True)
+        scores = np.bincount(piece, dispute)
+        chosen: dict[int, Passage] = {}
+        for each in np.argsort(-scores, kind="stable"):
+            if len(chosen) == _PASSAGES or scores[each] == 0:
+                break
+            first = openings[each]
+            if (review := int(tokens.text[first])) not in chosen:
+                last = min(
+                    first + _PASSAGE_TOKENS, tokens.sentence_bounds[tokens.sentence[first] + 1]
+                )
+                last = max(last, candidates.last[piece == each].max())
+                chosen[review] = self._passage(
+                    review, int(tokens.start[first]), int(tokens.end[last - 1])
+                )
+        return list(chosen.values())
+
+    def _passage(self, review: int, start: int, end: int) -> Passage:
+        alignment = self.alignment
+        readers: dict[tuple[tuple[int, int, str], ...], list[str]] = {}
+        answers = alignment.answers[alignment.bounds[review] : alignment.bounds[review + 1]]
+        for answer in answers:
+            inside = sorted(
+                (max(span.start, start) - start, min(span.end, end) - start, span.label)
+                for span in answer.spans or ()
+                if span.start < end and start < span.end
+            )
+            readers.setdefault(tuple(inside), []).append(str(answer.annotator))
+        readings = [
+            Reading(names, [Span(*span) for span in spans])
+            for spans, names in sorted(readers.items(), key=lambda each: -len(each[1]))
+        ]
+        return Passage(answers[0].id, start, answers[0].text[start:end], readings)
+
+    @cached_property
+    def _sizes(self) -> Floats:
+        """For each answer, how many spans it has."""
+        return np.bincount(self.alignment.marks.answer, minlength=len(self.alignment.answers)) * 1.0
+
+    @cached_property
+    def _by_label(self) -> tuple[Floats, Floats]:
+        """Hits and trials, as reviews by labels."""
+        alignment, candidates = self.alignment, self.alignment.candidates
+        shape = (len(alignment.raters), len(alignment.labels))
+        hits, trials = (
+            tabulate(candidates.review, candidates.label, candidates.votes * (each - 1.0), shape)
+            for each in (candidates.votes, alignment.raters[candidates.review])
+        )
+        return hits, trials

@@ -1,0 +1,164 @@
+"""What the figures mean for a corpus lead: is it fit to train on, and what to fix first."""
+
+from collections.abc import Iterator
+from itertools import islice
+from typing import Literal
+
+from msgspec import Struct
+
+from .bootstrap import Estimate
+from .coefficients import Coefficients
+from .prelabel_check import Sway
+from .span_agreement import Annotator, LabelAgreement
+
+# Bands of span F1. They are a convention, which the report states beside the figure.
+GOOD, FAIR = 0.8, 0.6
+_FEWEST_REVIEWS = 10
+_WEAK_KAPPA, _STRONG_SWAY = 0.6, 0.1
+_MOST_LABEL_FIXES, _MOST_NAMES = 3, 5
+
+
+class Verdict(Struct):
+    """The most pressing fix comes first."""
+
+    grade: Literal["good", "fair", "poor", "unknown"]
+    headline: str
+    reason: str
+    fixes: list[str] = []
+
+
+def judge(spans: Estimate, compared: int, sway: Sway | None) -> Verdict:
+    """People who all accept the pre-labels agree perfectly, so worse blind figures prevail."""
+    if not compared:
+        return Verdict(
+            "unknown",
+            "Agreement cannot be measured",
+            "No review was answered by two people. Have a second person answer some of them.",
+        )
+    if spans.value is None:
+        return Verdict(
+            "unknown",
+            "Agreement is undefined",
+            "Nobody marked a span in the reviews that were answered twice. Everyone agrees that "
+            "there is nothing, which says nothing about how they would mark something.",
+        )
+    found = "Of the spans"
+    if sway and (blind := sway.blind.span_f1).high is not None and blind.high < spans.value:
+        found = (
+            f"Span F1 is {spans.value:.2f}, but pre-labels raise it. On blind tasks, of the spans"
+        )
+        spans = blind
+    assert spans.value is not None
+    found += f" that one person marks, a colleague marks {spans.value:.0%} exactly alike"
+    if spans.low is not None:
+        found += f" (95% interval {spans.low:.0%} to {spans.high:.0%})"
+    if compared < _FEWEST_REVIEWS:
+        return Verdict(
+            "unknown",
+            "Too few shared reviews to judge",
+            f"{found}, but a verdict needs {_FEWEST_REVIEWS} reviews with two or more answers, "
+            f"and this has {compared}.",
+        )
+    if spans.value >= GOOD:
+        verdict = Verdict("good", "Fit to train on", f"{found}. The bar is {GOOD:.0%}.")
+    elif spans.value >= FAIR:
+        verdict = Verdict(
+            "fair",
+            "Fit to train on only after curation",
+            f"{found}, short of the {GOOD:.0%} that makes a single answer dependable. "
+            "Merge the answers and have the doubtful reviews adjudicated.",
+        )
+    else:
+        verdict = Verdict(
+            "poor",
+            "Not yet fit to train on",
+            f"{found}. Under {FAIR:.0%}, people are not doing the same task, "
+            "and merging their answers repairs only part of that.",
+        )
+    if any((spans.low or 0) < bar < (spans.high or 0) for bar in (FAIR, GOOD)):
+        verdict.reason += " The interval crosses a bar, so more shared reviews could change this."
+    return verdict
+
+
+def suggest_fixes(
+    labels: dict[str, LabelAgreement],
+    confusion: list[list[int]],
+    people: list[Annotator],
+    polarity: Coefficients | None,
+    sway: Sway | None,
+    edited: int,
+) -> list[str]:
+    """Outlying people come first, because their errors also make every label look unclear."""
+    fixes = [*_people_fixes(people), *islice(_label_fixes(labels, confusion), _MOST_LABEL_FIXES)]
+    kappa = polarity.fleiss_kappa if polarity else Estimate()
+    if kappa.value is not None and kappa.low is not None and kappa.value < _WEAK_KAPPA:
+        fixes.append(
+            f"Add examples of each polarity to the guideline: on the very same spans, kappa for "
+            f"polarity is {kappa.value:z.2f}."
+        )
+    if sway and (sway.difference.value or 0) >= _STRONG_SWAY and (sway.difference.low or 0) > 0:
+        fixes.append(
+            "Ask people to question the pre-labels, and rely on the blind figures: answers match "
+            f"the pre-labels at F1 {sway.prefilled.f1_with_prelabels.value:.2f} when they are "
+            f"shown and {sway.blind.f1_with_prelabels.value:.2f} when they are not."
+        )
+    if edited:
+        fixes.append(
+            f"Check the answers that someone other than their author edited ({edited:,}): they "
+            "may not be independent."
+        )
+    return fixes
+
+
+def _people_fixes(people: list[Annotator]) -> Iterator[str]:
+    outliers = sorted((each for each in people if each.outlier), key=lambda p: p.span_f1.value or 0)
+    if len(outliers) == 1:
+        [person] = outliers
+        lean = (person.precision or 0) - (person.recall or 0)
+        habit = " They mark far fewer spans." if lean > 0.15 else ""
+        habit = " They mark far more spans." if lean < -0.15 else habit
+        yield (
+            f"Go over the work of {person.name}, who agrees with colleagues at span F1 "
+            f"{person.span_f1.value:.2f}; the others reach {person.span_f1_without:.2f} among "
+            f"themselves.{habit}"
+        )
+    elif outliers:
+        names = ", ".join(f"{p.name} ({p.span_f1.value:.2f})" for p in outliers[:_MOST_NAMES])
+        more = f" and {len(outliers) - _MOST_NAMES} more" if len(outliers) > _MOST_NAMES else ""
+        yield f"Go over the work of those whose span F1 is far below the others': {names}{more}."
+
+
+def _label_fixes(labels: dict[str, LabelAgreement], confusion: list[list[int]]) -> Iterator[str]:
+    """The weak labels that cause the most disagreement, each with its commonest kind."""
+    names = list(labels)
+    weak = [name for name in names if (f1 := labels[name].span_f1.value) is not None and f1 < GOOD]
+    failures = {
+        name: {kind: count for kind, count in labels[name].outcomes.items() if kind != "same"}
+        for name in weak
+    }
+    weak.sort(key=lambda name: -sum(failures[name].values()))
+    confused = set()
+    for name in weak:
+        kind = max(failures[name], key=failures[name].__getitem__)
+        row = dict(zip(names, confusion[names.index(name) + 1][1:], strict=True))
+        rival = max((other for other in names if other != name), key=row.__getitem__, default="")
+        if kind == "label":
+            if (rival, name) in confused:
+                continue
+            confused.add((name, rival))
+            if set(labels[name].used_by).isdisjoint(labels[rival].used_by):
+                yield (
+                    f"Check whether {name} and {rival} are two names for one label: people put "
+                    "them on the same words, and nobody uses both."
+                )
+                continue
+        advice, cause = {
+            "missed": (f"Settle what counts as {name}", "marked nothing there"),
+            "boundary": (f"Settle where {name} spans start and end", "chose other edges"),
+            "label": (f"Settle how {name} differs from {rival}", "chose another label"),
+        }[kind]
+        share = failures[name][kind] / sum(failures[name].values())
+        yield (
+            f"{advice}. Its span F1 is {labels[name].span_f1.value:.2f}, and in {share:.0%} of "
+            f"its disputes the colleague {cause}."
+        )

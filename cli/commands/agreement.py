@@ -1,0 +1,84 @@
+"""`goldspan agree` and `goldspan curate`: what to do with people's answers."""
+
+import click
+
+from ...corpora.options import ReadOptions
+from ..options import input_options, inputs_argument, output_option
+from ..output import json_option, note, print_json
+
+
+@click.command()
+@inputs_argument
+@click.option("--html", metavar="OUT", type=click.Path(), help="Write the report as a page.")
+@click.option(
+    "--counts", is_flag=True, help="INPUT is a table of counts: items down, categories across."
+)
+@click.option(
+    "--seed", type=click.IntRange(min=0), default=0, show_default=True, help="For the intervals."
+)
+@json_option
+@input_options
+def agree(
+    inputs: tuple[str, ...],
+    options: ReadOptions,
+    html: str | None,
+    counts: bool,
+    seed: int,
+    as_json: bool,
+) -> None:
+    """Measure how far annotators agree, and say what to fix first.
+
+    INPUT is a round, Label Studio exports, a corpus with `annotator`, or one corpus per person.
+    """
+    if counts and len(inputs) > 1:
+        raise click.UsageError("--counts takes one table.")
+    from ...reports.agreement import format_agreement
+    from ...workflows import agreement
+
+    result = (
+        agreement.agree_on_counts(inputs[0], options, html=html, seed=seed)
+        if counts
+        else agreement.agree(inputs, options, html=html, seed=seed)
+    )
+    if as_json:
+        print_json(result)
+    else:
+        click.echo(format_agreement(result))
+    if html:
+        note(f"Wrote the report to {html}.")
+
+
+@click.command()
+@inputs_argument
+@output_option
+@click.option("--auto", is_flag=True, help="Let the model settle doubtful reviews too.")
+@click.option(
+    "--doubtful", metavar="OUT", type=click.Path(), help="Write the reviews held out to this file."
+)
+@json_option
+@input_options
+def curate(
+    inputs: tuple[str, ...],
+    options: ReadOptions,
+    out: str,
+    auto: bool,
+    doubtful: str | None,
+    as_json: bool,
+) -> None:
+    """Merge the answers to each review, weighing annotators by their reliability.
+
+    INPUT is as for `agree`. Doubtful reviews are held out until a supervisor rules on them.
+    """
+    if as_json and out == "-":
+        raise click.UsageError("--json and `-o -` would both write to stdout.")
+    from ...reports.curation import format_curation, summarise_curation
+    from ...workflows.curation import curate
+
+    curation = curate(inputs, out, options, auto=auto, doubtful=doubtful)
+    if as_json:
+        print_json(summarise_curation(curation))
+    else:
+        note(format_curation(curation, out))
+
+
+COMMANDS = [agree, curate]

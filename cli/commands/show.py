@@ -1,0 +1,65 @@
+"""`goldspan show`: reviews with their spans."""
+
+import os
+from itertools import islice
+from typing import Any
+
+import click
+
+from ...corpora.options import ReadOptions
+from ..options import input_options, inputs_argument
+from ..output import note
+
+
+@click.command()
+@inputs_argument
+@click.option("--html", metavar="OUT", type=click.Path(), help="Write a self-contained page.")
+@click.option(
+    "-n",
+    "--limit",
+    type=click.IntRange(min=0),
+    metavar="N",
+    help="How many reviews, or 0 for all.  [default: 20 on a terminal, 1000 on a page, else all]",
+)
+@click.option("--id", "ids", multiple=True, metavar="ID", help="Only this review.")
+@click.option("--label", "labels", multiple=True, metavar="NAME", help="Only spans of this label.")
+@click.option("--rule", "rules", multiple=True, metavar="NAME", help="Only spans from this rule.")
+@click.option(
+    "--annotator", "annotators", multiple=True, metavar="NAME", help="Only this person's answers."
+)
+@click.option("--search", metavar="TEXT", help="Only reviews that hold this text.")
+@click.option("--color/--no-color", default=None, help="[default: on a terminal, unless NO_COLOR]")
+@input_options
+def show(
+    inputs: tuple[str, ...],
+    options: ReadOptions,
+    html: str | None,
+    limit: int | None,
+    color: bool | None,
+    **filters: Any,
+) -> None:
+    """Show reviews with their spans, in the terminal or as a page.
+
+    A span reads [Feature+ visual effects]: + is positive, - negative, = neutral and ± conflict.
+    --id, --label, --rule and --annotator can be repeated.
+    """
+    from ...reports.reviews import format_reviews
+    from ...reports.wording import plural
+    from ...workflows.show import PAGE_LIMIT, select_reviews, show_page
+
+    if limit is None:
+        limit = PAGE_LIMIT if html else 20 if click.get_text_stream("stdout").isatty() else 0
+    if html:
+        count, more = show_page(inputs, html, options, limit=limit or None, **filters)
+        note(f"Wrote {plural(count, 'review')} to {html}.")
+    else:
+        color = False if color is None and os.environ.get("NO_COLOR") else color
+        reviews = select_reviews(inputs, options, **filters)
+        for block in format_reviews(islice(reviews, limit or None)):
+            click.echo(block, color=color)
+        more = next(reviews, None) is not None
+    if more:
+        note(f"There are more than these {limit:,}. --limit 0 shows all.")
+
+
+COMMANDS = [show]

@@ -1,0 +1,155 @@
+"""The agreement report, as a page and as text."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from markupsafe import Markup
+
+from ..annotate.agreement import Agreement, TableAgreement
+from ..annotate.bootstrap import RESAMPLES, Estimate
+from ..annotate.coefficients import Coefficients
+from ..annotate.verdict import FAIR, GOOD
+from .charts import heat_map
+from .highlight import Palette
+from .page import write_page
+from .terminal import format_table, printable
+from .wording import figure, percent, plural
+
+_MOST_IN_HEAT_MAP = 60
+_MOST_IN_TEXT = 15
+
+
+def write_agreement_page(result: Agreement | TableAgreement, path: str | Path, source: str) -> None:
+    if isinstance(result, TableAgreement):
+        write_page(path, "agreement_table.html", result=result, source=source, resamples=RESAMPLES)
+        return
+    write_page(
+        path,
+        "agreement.html",
+        result=result,
+        source=source,
+        palette=Palette(result.labels),
+        scopes=_scopes(result),
+        people=sorted(result.people, key=lambda p: (p.span_f1.value is None, p.span_f1.value)),
+        pair_map=lambda field: _pair_map(result, field),
+        most_in_heat_map=_MOST_IN_HEAT_MAP,
+        confusion_map=_confusion_map,
+        resamples=RESAMPLES,
+        good=GOOD,
+        fair=FAIR,
+    )
+
+
+def format_agreement(result: Agreement | TableAgreement) -> str:
+    if isinstance(result, Agreement):
+        return "\n\n".join(_sections(result))
+    table = result.table
+    kappa = "undefined" if result.fleiss_kappa is None else f"{result.fleiss_kappa:z.6f}"
+    return "\n\n".join(
+        (
+            f"Fleiss' kappa: {kappa}\nMethod: {table.method}",
+            _coefficient_table({"table": table}),
+            format_table(
+                ("category", "kappa"),
+                ((name, _range(each)) for name, each in table.categories.items()),
+            ),
+        )
+    )
+
+
+def _sections(result: Agreement) -> Iterator[str]:
+    verdict = result.verdict
+    yield _wrap(f"{verdict.headline}. {verdict.reason}")
+    if verdict.fixes:
+        fixes = (_wrap(f"{number}. {fix}", "   ") for number, fix in enumerate(verdict.fixes, 1))
+        yield "\n".join(("What to fix first:", *fixes))
+    yield (
+        f"{plural(result.annotators, 'annotator')}, {plural(result.reviews, 'review')} "
+        f"({result.compared:,} with two or more answers), {plural(result.answers, 'answer')}."
+    )
+    if result.compared:
+        yield (
+            f"Span F1: {_range(result.spans)}\n"
+            f"Ranges are 95% intervals. Kappa follows {result.all_tokens.method}."
+        )
+        yield _coefficient_table(_scopes(result))
+        kappas = result.all_tokens.categories
+        yield format_table(
+            ("label", "spans", "span F1", "kappa, all tokens"),
+            (
+                (name, each.spans, _range(each.span_f1), _range(kappas[name]))
+                for name, each in result.labels.items()
+            ),
+        )
+        people = sorted(result.people, key=lambda p: (not p.outlier, p.span_f1.value or 0))
+        rows = (
+            (p.name, p.reviews, _range(p.span_f1), p.precision, p.recall, "outlier" * p.outlier)
+            for p in people[:_MOST_IN_TEXT]
+        )
+        yield format_table(("annotator", "reviews", "span F1", "precision", "recall", ""), rows) + (
+            f"\n... and {len(people) - _MOST_IN_TEXT} more" if len(people) > _MOST_IN_TEXT else ""
+        )
+    if sway := result.sway:
+        yield format_table(
+            ("tasks", "answers", "F1 with the pre-labels", "span F1 between people"),
+            (
+                (name, each.answers, _range(each.f1_with_prelabels), _range(each.span_f1))
+                for name, each in (("blind", sway.blind), ("pre-filled", sway.prefilled))
+            ),
+        )
+    if rules := result.rules:
+        yield format_table(
+            ("pre-labels", "proposed", "precision", "recall", "F1"),
+            (
+                (name, each.proposed, *map(_range, (each.precision, each.recall, each.f1)))
+                for name, each in (*rules.labels.items(), ("all", rules.overall))
+            ),
+        )
+    if result.notes:
+        yield format_table(("set aside or mended", "count"), result.notes.items())
+
+
+def _scopes(result: Agreement) -> dict[str, Coefficients]:
+    scopes = {"all tokens": result.all_tokens, "marked tokens": result.marked_tokens}
+    return scopes | ({"polarity": result.polarity} if result.polarity else {})
+
+
+def _coefficient_table(scopes: dict[str, Coefficients]) -> str:
+    return format_table(
+        ("over", "items", "Fleiss' kappa", "Krippendorff's alpha", "observed agreement"),
+        (
+            (
+                name,
+                c.items,
+                *map(_range, (c.fleiss_kappa, c.krippendorff_alpha, c.observed_agreement)),
+            )
+            for name, c in scopes.items()
+        ),
+    )
+
+
+def _range(estimate: Estimate) -> str:
+    if estimate.value is None:
+        return "undefined"
+    if estimate.low is None:
+        return figure(estimate.value, 3)
+    return f"{figure(estimate.value, 3)} ({figure(estimate.low)} to {figure(estimate.high)})"
+
+
+def _wrap(text: str, indent: str = "") -> str:
+    return textwrap.fill(printable(text), 96, subsequent_indent=indent)
+
+
+def _pair_map(result: Agreement, field: str) -> Markup:
+    """The best-agreeing annotators come first, so that outliers show as a pale edge."""
+    busiest = sorted(result.people, key=lambda person: -person.reviews)[:_MOST_IN_HEAT_MAP]
+    names = [person.name for person in sorted(busiest, key=lambda p: -(p.span_f1.value or 0))]
+    values = {frozenset((pair.first, pair.second)): getattr(pair, field) for pair in result.pairs}
+    grid = [[values.get(frozenset((row, column))) for column in names] for row in names]
+    return heat_map(names, names, grid, "Agreement of each pair of annotators")
+
+
+def _confusion_map(names: Sequence[str], counts: list[list[int]]) -> Markup:
+    shares = [[cell / sum(row) if sum(row) else None for cell in row] for row in counts]
+    return heat_map(list(names), list(names), shares, "What colleagues chose", show=percent)

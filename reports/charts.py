@@ -1,0 +1,149 @@
+"""Small charts as inline SVG. Colours and fonts come from style.css."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from markupsafe import Markup
+
+from .wording import figure
+
+_CHARACTER_WIDTH = 6.8
+_LONGEST_NAME = 24
+
+
+def interval_bar(
+    value: float | None, low: float | None = None, high: float | None = None
+) -> Markup:
+    """A dot and its interval on a scale from 0 to 1, to stand in a table's row."""
+
+    def x(share: float) -> float:
+        return 5 + 110 * min(max(share, 0), 1)
+
+    parts = [_tag("line", "grid", x1=x(0), x2=x(1), y1=7, y2=7)]
+    parts += [_tag("line", "grid", x1=x(tick), x2=x(tick), y1=3, y2=11) for tick in (0, 0.5, 1)]
+    if low is not None and high is not None:
+        parts.append(_tag("line", "interval", x1=x(low), x2=x(high), y1=7, y2=7))
+    if value is not None:
+        parts.append(_tag("circle", "dot", cx=x(value), cy=7, r=3))
+    return _svg(120, 14, figure(value), parts)
+
+
+def stacked_bar(counts: Mapping[str, float], width: int = 160) -> Markup:
+    """Up to four parts of a whole, in the shades s0 to s3."""
+    parts, left, total = [], 0.0, sum(counts.values()) or 1
+    for number, (name, count) in enumerate(counts.items()):
+        hint, share = _tag("title", content=f"{name}: {count / total:.0%}"), count / total
+        parts.append(_tag("rect", f"s{number}", hint, x=left, width=share * width, height=12))
+        left += share * width
+    return _svg(width, 12, ", ".join(counts), parts)
+
+
+def heat_map(
+    rows: Sequence[str],
+    columns: Sequence[str],
+    values: Sequence[Sequence[float | None]],
+    description: str,
+    *,
+    scale: tuple[float, float] = (0, 1),
+    show: Callable[[float], str] = figure,
+) -> Markup:
+    """Darker is higher on `scale`, and None is blank. Large maps give figures only on hover."""
+    roomy = len(columns) <= 20
+    width, height = (56 if len(columns) <= 8 else 38, 26) if roomy else (14, 14)
+    left, heading = _width(rows) + 10, _width(columns)
+    upright = heading > width
+    top = heading + 10 if upright else 20
+    parts = []
+    for number, name in enumerate(columns):
+        x, y = left + (number + 0.5) * width, top - 7
+        if upright:
+            turn = f"rotate(-90 {x:.1f} {y:.1f})"
+            parts.append(_tag("text", "", _short(name), x=x, y=y + 4, transform=turn))
+        else:
+            parts.append(_tag("text", "middle", name, x=x, y=y))
+    for row, (name, line) in enumerate(zip(rows, values, strict=True)):
+        y = top + row * height
+        baseline = y + height / 2 + 3.5
+        parts.append(_tag("text", "end", _short(name), x=left - 7, y=baseline))
+        for column, value in enumerate(line):
+            x = left + column * width
+            box = {"x": x, "y": y, "width": width - 1, "height": height - 1}
+            if value is None:
+                parts.append(_tag("rect", "blank", "", **box))
+                continue
+            depth = min(max((value - scale[0]) / (scale[1] - scale[0] or 1), 0), 1)
+            hint = _tag("title", content=f"{name}, {columns[column]}: {show(value)}")
+            parts.append(_tag("rect", "", hint, fill=_shade(depth), **box))
+            if roomy:
+                style = "middle cell light" if depth > 0.6 else "middle cell"
+                parts.append(_tag("text", style, show(value), x=x + width / 2, y=baseline))
+    return _svg(left + width * len(columns), top + height * len(rows), description, parts)
+
+
+def line_chart(
+    series: Mapping[str, Sequence[tuple[float, float]]], x_title: str, y_title: str
+) -> Markup:
+    """Named lines through (x, y) points, such as learning curves. The y axis includes zero."""
+    points = [point for line in series.values() for point in line] or [(0, 0)]
+    x_low, x_high = min(x for x, _ in points), max(x for x, _ in points)
+    y_low, y_high = min(0, *(y for _, y in points)), max(0, *(y for _, y in points))
+    if 0.5 < y_high < 1:
+        y_high = 1
+
+    def place(x: float, y: float) -> tuple[float, float]:
+        return (
+            56 + 400 * (x - x_low) / (x_high - x_low or 1),
+            230 - 200 * (y - y_low) / (y_high - y_low or 1),
+        )
+
+    parts = [_tag("text", "", y_title, x=8, y=14), _tag("text", "middle", x_title, x=256, y=268)]
+    for step in range(5):
+        value = y_low + (y_high - y_low) * step / 4
+        y = place(x_low, value)[1]
+        parts.append(_tag("line", "grid", x1=56, x2=456, y1=y, y2=y))
+        parts.append(_tag("text", "end", f"{value:.3g}", x=48, y=y + 4))
+    free = 0.0
+    for value in sorted({x for x, _ in points}):
+        if (x := place(value, 0)[0]) >= free:
+            parts.append(_tag("text", "middle", f"{value:,.10g}", x=x, y=248))
+            free = x + 44
+    for number, (name, line) in enumerate(series.items()):
+        path = " ".join("{:.1f},{:.1f}".format(*place(*point)) for point in line)
+        drawn = [_tag("polyline", points=path)]
+        for point in line:
+            x, y = place(*point)
+            hint = _tag("title", content=f"{name}: {point[1]:.3g} at {point[0]:,.10g}")
+            drawn.append(_tag("circle", "", hint, cx=x, cy=y, r=3))
+        drawn.append(_tag("text", "", _short(name), x=470, y=34 + 18 * number))
+        parts.append(_tag("g", f"series c{number % 12}", Markup().join(drawn)))
+    return _svg(476 + _width(list(series)), 274, f"{y_title} by {x_title}", parts)
+
+
+def _shade(depth: float) -> str:
+    """One hue that only darkens, so that it reads in grey print too."""
+    pale, dark = (243, 247, 251), (23, 72, 133)
+    return "#" + "".join(
+        f"{round(a + (b - a) * depth):02x}" for a, b in zip(pale, dark, strict=True)
+    )
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+
+
+def _width(names: Sequence[str]) -> float:
+    letters = (sum(1.25 if each.isupper() else 1 for each in _short(name)) for name in names)
+    return _CHARACTER_WIDTH * max(letters, default=0)
+
+
+def _tag(name: str, style: str = "", content: str = "", **attributes: object) -> Markup:
+    pairs = Markup().join(
+        Markup(' {}="{}"').format(key, round(value, 1) if isinstance(value, float) else value)
+        for key, value in {"class": style, **attributes}.items()
+        if value != ""
+    )
+    return Markup("<{0}{1}>{2}</{0}>").format(name, pairs, content)
+
+
+def _svg(width: float, height: float, description: str, parts: Sequence[Markup]) -> Markup:
+    box = {"viewBox": f"0 0 {width:.0f} {height:.0f}", "aria-label": description, "role": "img"}
+    return _tag("svg", "", Markup().join(parts), width=round(width), height=round(height), **box)

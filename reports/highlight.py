@@ -1,0 +1,132 @@
+"""Text with its spans marked, for a page or a terminal. Spans may nest or cross."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+import click
+from markupsafe import Markup, escape
+
+from ..corpora import Link, Span
+from ..corpora.record import DEFAULT_LABELS
+from .terminal import printable
+
+# In the order of the classes c0, c1... in style.css.
+_TERMINAL_COLOURS = (33, 134, 35, 172, 167, 37, 142, 169, 102, 62, 130, 70)
+_SIGNS = {None: "", "positive": "+", "negative": "-", "neutral": "=", "conflict": "±"}
+
+
+class Palette:
+    """Gives each label a colour as it appears. The default labels always have the same one."""
+
+    def __init__(self, labels: Iterable[str] = ()) -> None:
+        self._numbers = {label: number for number, label in enumerate(DEFAULT_LABELS)}
+        for label in labels:
+            self.number(label)
+
+    def number(self, label: str) -> int:
+        return self._numbers.setdefault(label, len(self._numbers)) % len(_TERMINAL_COLOURS)
+
+
+class _Step(NamedTuple):
+    """A span that another one cuts through is paused and resumed, so that the marks nest."""
+
+    kind: Literal["text", "open", "resume", "pause", "close"]
+    text: str = ""
+    span: int = -1
+
+
+def to_html(
+    text: str,
+    spans: Sequence[Span] | None,
+    palette: Palette,
+    links: Sequence[Link] | None = None,
+    window: tuple[int, int] | None = None,
+) -> Markup:
+    """Label names are drawn by the stylesheet, so copying the passage gives the plain text.
+
+    `window` shows only those characters.
+    """
+    spans = spans or ()
+    parts = []
+    for step in _walk(text, spans, window):
+        if step.kind == "text":
+            parts.append(str(escape(step.text)))
+        elif step.kind in ("open", "resume"):
+            span = spans[step.span]
+            hint = escape("\n".join(_details(text, spans, links or (), step.span)))
+            parts.append(f'<mark class="c{palette.number(span.label)}" title="{hint}">')
+        elif step.kind == "close":
+            parts.append(f'<i data-label="{escape(_name(spans[step.span]))}"></i></mark>')
+        else:
+            parts.append("</mark>")
+    return Markup("".join(parts))
+
+
+def to_terminal(text: str, spans: Sequence[Span] | None, palette: Palette) -> str:
+    """Colour adds to the brackets, which still tell everything once it is stripped.
+
+    >>> click.unstyle(to_terminal("A thin plot", [Span(7, 11, "Feature", "negative")], Palette()))
+    'A thin [Feature- plot]'
+    """
+    spans = spans or ()
+    parts: list[str] = []
+    colours: list[int] = []
+    for step in _walk(text, spans, None):
+        if step.kind == "text":
+            shown = printable(step.text)
+            parts.append(click.style(shown, fg=colours[-1], bold=True) if colours else shown)
+        elif step.kind in ("open", "resume"):
+            colours.append(_TERMINAL_COLOURS[palette.number(spans[step.span].label)])
+            name = printable(_name(spans[step.span])) + ("…" if step.kind == "resume" else "")
+            parts.append(click.style(f"[{name} ", fg=colours[-1]))
+        else:
+            parts.append(click.style("…]" if step.kind == "pause" else "]", fg=colours.pop()))
+    return "".join(parts)
+
+
+def _walk(text: str, spans: Sequence[Span], window: tuple[int, int] | None) -> Iterator[_Step]:
+    low, high = window or (0, len(text))
+    opening: defaultdict[int, list[int]] = defaultdict(list)
+    ends = [min(span.end, high) for span in spans]
+    for number, span in enumerate(spans):
+        if max(span.start, low) < ends[number]:
+            opening[max(span.start, low)].append(number)
+    edges = {low, high, *opening, *(ends[each] for group in opening.values() for each in group)}
+
+    stack: list[int] = []
+    paused: list[int] = []
+    for start, end in pairwise(sorted(edges)):
+        for number in sorted(paused + opening[start], key=lambda each: -ends[each]):
+            yield _Step("resume" if number in paused else "open", span=number)
+            stack.append(number)
+        yield _Step("text", text[start:end])
+        paused = []
+        while any(ends[number] == end for number in stack):
+            number = stack.pop()
+            yield _Step("close" if ends[number] == end else "pause", span=number)
+            if ends[number] != end:
+                paused.append(number)
+
+
+def _name(span: Span) -> str:
+    return span.label + _SIGNS[span.polarity]
+
+
+def _details(text: str, spans: Sequence[Span], links: Sequence[Link], number: int) -> Iterator[str]:
+    span = spans[number]
+    yield span.label
+    facts = {
+        "rule": span.source,
+        "polarity": span.polarity,
+        "score": span.score,
+        "confidence": span.confidence,
+        "marked by": ", ".join(span.votes) if span.votes else None,
+    }
+    yield from (f"{name}: {value}" for name, value in facts.items() if value is not None)
+    for link in links:
+        if number in (link.target, link.opinion):
+            other = link.opinion if number == link.target else link.target
+            words = "the whole" if other is None else text[spans[other].start : spans[other].end]
+            yield f"linked to: {words}" + (f" ({link.polarity})" if link.polarity else "")

@@ -1,0 +1,33 @@
+"""Self-contained HTML pages. Every template extends `base.html`, and all values are escaped."""
+
+from functools import cache
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from ..corpora.atomic import atomic_file
+from . import charts, highlight
+from .wording import figure, percent, plural
+
+
+def render_page(template: str, **context: object) -> str:
+    return _environment().get_template(template).render(context)
+
+
+def write_page(path: str | Path, template: str, **context: object) -> None:
+    with atomic_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as page:
+        page.writelines(_environment().get_template(template).generate(context))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters.update(figure=figure, percent=percent, plural=plural)
+    environment.globals.update(charts=charts, highlight=highlight.to_html)
+    return environment

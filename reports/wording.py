@@ -1,0 +1,32 @@
+"""How figures read in sentences and tables."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+
+def figure(value: float | None, digits: int = 2) -> str:
+    """
+    >>> figure(0.5), figure(12000), figure(None)
+    ('0.50', '12,000', '–')
+    """
+    if value is None:
+        return "–"
+    return f"{value:,}" if isinstance(value, int) else f"{value:z.{digits}f}"
+
+
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.0%}"
+
+
+def plural(count: int, noun: str) -> str:
+    """
+    >>> plural(1, "review"), plural(1200, "review")
+    ('1 review', '1,200 reviews')
+    """
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def describe_inputs(paths: Sequence[str]) -> str:
+    """Names without their folders, since a page may be passed on."""
+    names = ["stdin" if path == "-" else Path(path).resolve().name for path in paths]
+    return ", ".join(names[:4]) + (f" and {len(names) - 4} more" if len(names) > 4 else "")
