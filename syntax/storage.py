@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from .network import SyntaxNetwork
 
@@ -20,7 +20,7 @@ def save_network(network: SyntaxNetwork, folder: Path) -> None:
     }
     (folder / "config.json").write_text(json.dumps(config), encoding="utf-8")
     weights = {name: values.half() for name, values in network.state_dict().items()}
-    save_file(weights, folder / "weights.safetensors")
+    (folder / "weights.safetensors").write_bytes(save(weights))
 
 
 def load_network(folder: Path = BUNDLED_MODEL) -> SyntaxNetwork:
