@@ -44,19 +44,23 @@ def to_result(review: Review) -> list[dict[str, Any]]:
     links = review.links or []
     tones = {link.opinion: link.polarity for link in reversed(links) if link.polarity}
     items: list[dict[str, Any]] = []
+    ids = []
     for index, span in enumerate(review.spans or []):
+        polarity = span.polarity or tones.get(index)
+        # The labelling page's style sheet reads the polarity from the id.
+        ids.append(f"s{index}-{polarity}" if polarity else f"s{index}")
         place = {"start": span.start, "end": span.end, "text": review.text[span.start : span.end]}
-        region = {"id": f"s{index}", "to_name": TEXT_TAG}
+        region = {"id": ids[index], "to_name": TEXT_TAG}
         value = {**place, "labels": [span.label]}
         items.append({**region, "from_name": LABEL_TAG, "type": "labels", "value": value})
-        if polarity := span.polarity or tones.get(index):
+        if polarity:
             value = {**place, "choices": [polarity]}
             items.append({**region, "from_name": POLARITY_TAG, "type": "choices", "value": value})
     items += [
         {
             "type": "relation",
-            "from_id": f"s{link.opinion}",
-            "to_id": f"s{link.target}",
+            "from_id": ids[link.opinion],
+            "to_id": ids[link.target],
             "direction": "right",
         }
         for link in links

@@ -1,5 +1,6 @@
 """A round on disk: its plan, its sample, and every version of every answer ever pulled."""
 
+import os
 import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -78,7 +79,8 @@ class _Version(Struct):
 
 
 def is_round(path: Path) -> bool:
-    return (path / PLAN).is_file()
+    # Unlike pathlib's, this test passes over a folder that may not be read.
+    return os.path.isfile(path / PLAN)  # noqa: PTH113
 
 
 class Round:
@@ -103,7 +105,8 @@ class Round:
 
     @classmethod
     def create(cls, folder: Path, plan: Plan, sample: Iterable[Review], guideline: str) -> Self:
-        with atomic_folder(folder, marker=PLAN) as draft:
+        # No folder holds this marker, so none is ever replaced.
+        with atomic_folder(folder, marker=plan.id) as draft:
             _append(draft / SAMPLE, map(_versioned, sample))
             (draft / GUIDELINE).write_text(guideline, encoding="utf-8")
             (draft / PLAN).write_bytes(_formatted(plan))

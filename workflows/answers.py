@@ -11,7 +11,7 @@ from ..annotate.exports import export_sheet
 from ..annotate.joining import Answer, Page, Sheet, join_sheets
 from ..annotate.round_folder import Round, is_round
 from ..annotate.tasks import decode_tasks
-from ..corpora import InputError, Inputs, ReadOptions, Review, read_reviews
+from ..corpora import GoldspanError, InputError, Inputs, ReadOptions, Review, read_reviews
 from ..corpora.options import DEFAULT_OPTIONS
 from ..corpora.sources import Source, input_paths, open_sources
 
@@ -23,7 +23,13 @@ def load_answers(inputs: Inputs, options: ReadOptions = DEFAULT_OPTIONS) -> Answ
     A round gives what was last pulled: no server is asked.
     """
     paths = {Path(path).resolve(): path for path in input_paths(inputs)}.values()
-    return join_sheets([sheet for path in paths for sheet in _sheets(path, options)])
+    sheets = [sheet for path in paths for sheet in _sheets(path, options)]
+    answers = join_sheets(sheets)
+    if not answers.votes and (rounds := [one.path for one in sheets if is_round(one.path)]):
+        raise GoldspanError(
+            f"{rounds[0]} holds no answers yet. `goldspan round pull {rounds[0]}` fetches them."
+        )
+    return answers
 
 
 def _sheets(path: str, options: ReadOptions) -> Iterator[Sheet]:

@@ -1,0 +1,224 @@
+"""A Label Studio of the user's own: installed apart from goldspan, and closed by default."""
+
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+import platformdirs
+from filelock import FileLock
+
+from ..corpora.atomic import atomic_file
+from ..corpora.errors import GoldspanError, InputError, import_extra
+from .client import Access
+
+if TYPE_CHECKING:
+    from psutil import Process
+
+SERVER_VERSION = "1.23.2"
+STATE_VERSION = 1
+LOOPBACK, EVERY_ADDRESS, FIRST_PORT = "127.0.0.1", "0.0.0.0", 8080
+_START_SECONDS, _STOP_SECONDS = 600, 20
+_PURPOSE = "Running Label Studio"
+
+# The server reads bare names such as HOST, DEBUG and PASSWORD, so it inherits only these.
+_INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR", "TEMP", "SYSTEMROOT", "USERPROFILE")
+_SETTINGS = {
+    "COLLECT_ANALYTICS": "false",
+    "SENTRY_DSN": "",
+    "FRONTEND_SENTRY_DSN": "",
+    "LATEST_VERSION_CHECK": "false",
+    "FEATURE_FLAGS_OFFLINE": "true",
+    "LABEL_STUDIO_DISABLE_SIGNUP_WITHOUT_LINK": "true",
+    "LABEL_STUDIO_ENABLE_LEGACY_API_TOKEN": "true",  # Heeded on the first start only.
+    # Its tips panel makes the server fetch from GitHub, and has no switch. A proxy without a host
+    # fails that request before any connection is made.
+    "https_proxy": "http://",
+    "PYTHONUNBUFFERED": "1",
+}
+
+
+class State(msgspec.Struct):
+    v: int = STATE_VERSION
+    login: str = "lead@example.org"
+    password: str = msgspec.field(default_factory=lambda: secrets.token_urlsafe(15))
+    token: str = msgspec.field(default_factory=lambda: secrets.token_hex(20))
+    host: str = LOOPBACK
+    port: int | None = None
+    pid: int | None = None
+
+    def __repr__(self) -> str:
+        return f"State(host={self.host!r}, port={self.port}, pid={self.pid})"
+
+    def access(self) -> Access:
+        if self.host != EVERY_ADDRESS:
+            return Access(f"http://{self.host}:{self.port}", self.token)
+        public_url = f"http://{socket.gethostname()}:{self.port}"
+        return Access(f"http://{LOOPBACK}:{self.port}", self.token, public_url)
+
+
+class LocalServer:
+    def __init__(self) -> None:
+        default = platformdirs.user_data_path("goldspan") / "studio"
+        self.home = Path(os.environ.get("GOLDSPAN_STUDIO_HOME") or default).expanduser().resolve()
+        self.log = self.home / "server.log"
+        self.venv = platformdirs.user_cache_path("goldspan") / f"label-studio-{SERVER_VERSION}"
+        self._scripts = self.venv / ("Scripts" if os.name == "nt" else "bin")
+        self._state_file = self.home / "secrets.json"
+        self._data = self.home / "data"
+
+    def state(self) -> State | None:
+        if not self._state_file.exists():
+            return None
+        try:
+            fields = msgspec.json.decode(self._state_file.read_bytes(), type=dict)
+            if fields.get("v", 1) > STATE_VERSION:
+                raise InputError("a newer goldspan wrote this. Upgrade goldspan.", self._state_file)
+            return msgspec.convert(fields, State)
+        except msgspec.DecodeError as error:
+            raise InputError(f"the file is damaged ({error}).", self._state_file) from None
+
+    def process(self) -> "Process | None":
+        """Process ids are reused, so the process must also be serving this data folder."""
+        state = self.state()
+        if state is None or state.pid is None:
+            return None
+        psutil = import_extra("psutil", "studio", _PURPOSE)
+        try:
+            process: Process = psutil.Process(state.pid)
+            return process if str(self._data) in process.cmdline() else None
+        except psutil.Error:
+            return None
+
+    def start(self, host: str | None, port: int | None, tell: Callable[[str], None]) -> State:
+        for module in ("psutil", "label_studio_sdk"):
+            import_extra(module, "studio", _PURPOSE)
+        self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(self.home / ".lock"):
+            state = self.state() or State()
+            if self.process() is None:
+                self._install(tell)
+                state.host = host or LOOPBACK
+                state.port = _choose_port(state.host, port, state.port)
+                first = "" if self._data.exists() else " (about a minute, the first time)"
+                tell(f"Starting Label Studio{first}...")
+                self._launch(state)
+            elif (host or state.host, port or state.port) != (state.host, state.port):
+                raise GoldspanError(
+                    f"Label Studio is running on {state.host}, port {state.port}. "
+                    "Run `goldspan studio stop` before starting it elsewhere."
+                )
+            self._await_health(state)
+        return state
+
+    def stop(self) -> bool:
+        process = self.process()
+        if process is None:
+            return False
+        process.terminate()
+        deadline = time.monotonic() + _STOP_SECONDS
+        while self.process():
+            if time.monotonic() > deadline:
+                process.kill()
+            time.sleep(0.05)
+        return True
+
+    def _install(self, tell: Callable[[str], None]) -> None:
+        """Its pinned packages clash with goldspan's, so it has a venv, which all homes share."""
+        self.venv.parent.mkdir(parents=True, exist_ok=True)
+        done, log = self.venv / "installed", self.venv.parent / "install.log"
+        with FileLock(self.venv.parent / "install.lock"):
+            if done.exists() and shutil.which("python", path=self._scripts):
+                return
+            tell(f"Installing Label Studio {SERVER_VERSION} in {self.venv} (1 GB, once)...")
+            pip = [str(self._scripts / "python"), "-m", "pip", "install", "--no-input"]
+            commands = (
+                [sys.executable, "-m", "venv", "--clear", str(self.venv)],
+                [*pip, f"label-studio=={SERVER_VERSION}"],
+            )
+            # What pins or adds packages for goldspan's venv must not reach this one.
+            foreign = ("PIP_CONSTRAINT", "PYTHONPATH", "LABEL_STUDIO_API_KEY")
+            env = {name: value for name, value in os.environ.items() if name not in foreign}
+            with log.open("wb") as output:
+                for command in commands:
+                    if subprocess.call(command, stdout=output, stderr=output, env=env):
+                        raise GoldspanError(f"Installing Label Studio failed.\n{_tail(log)}")
+            done.touch()
+
+    def _launch(self, state: State) -> None:
+        self._save(state)  # The secrets must outlive a crash once the database has them.
+        self._data.mkdir(mode=0o700, exist_ok=True)
+        env = {name: os.environ[name] for name in _INHERITED if name in os.environ} | _SETTINGS
+        # Secrets go in the environment, since any user can read a command line.
+        env |= {
+            "LABEL_STUDIO_BASE_DATA_DIR": str(self._data),
+            "LABEL_STUDIO_USERNAME": state.login,
+            "LABEL_STUDIO_PASSWORD": state.password,
+            "LABEL_STUDIO_USER_TOKEN": state.token,
+        }
+        command = [self._scripts / "label-studio", "start", "--no-browser"]
+        # --host would leave it listening on every address.
+        command += ["--internal-host", state.host, "--port", str(state.port)]
+        self.log.touch(mode=0o600)
+        with self.log.open("wb") as output:
+            state.pid = subprocess.Popen(
+                [*command, "--data-dir", self._data],
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                cwd=self.home,
+                env=env,
+                start_new_session=True,
+            ).pid
+        self._save(state)
+
+    def _await_health(self, state: State) -> None:
+        """If its port is taken at the last moment, the server quietly moves to another."""
+        import httpx
+        import psutil
+
+        deadline = time.monotonic() + _START_SECONDS
+        with httpx.Client(trust_env=False) as http:
+            while (process := self.process()) and time.monotonic() < deadline:
+                with suppress(httpx.TransportError, psutil.NoSuchProcess):
+                    listening = (one for one in process.net_connections() if one.status == "LISTEN")
+                    if ports := [one.laddr.port for one in listening]:
+                        state.port = ports[0]
+                        if http.get(f"{state.access().url}/health").is_success:
+                            return self._save(state)
+                time.sleep(0.2)
+        self.stop()
+        raise GoldspanError(f"Label Studio did not start.\n{_tail(self.log)}")
+
+    def _save(self, state: State) -> None:
+        with atomic_file(self._state_file) as draft:
+            draft.chmod(0o600)
+            draft.write_bytes(msgspec.json.format(msgspec.json.encode(state)))
+
+
+def _choose_port(host: str, asked: int | None, earlier: int | None) -> int:
+    """Keep to the earlier port if nothing else is asked for, since people hold links to it."""
+    fixed = asked or earlier
+    for port in [fixed] if fixed else range(FIRST_PORT, FIRST_PORT + 100):
+        try:
+            socket.create_server((host, port)).close()
+        except OSError as error:
+            problem = os.strerror(error.errno) if (error.errno or 0) > 0 else "unknown host"
+        else:
+            return port
+    raise GoldspanError(
+        f"Cannot listen on {host}, port {port}: {problem}. Name another --port or --host."
+    )
+
+
+def _tail(log: Path) -> str:
+    lines = log.read_text(errors="replace").splitlines()[-8:]
+    return "\n".join([f"The end of {log}:", *lines])

@@ -1,0 +1,138 @@
+"""Plans a new round: its reviews, labels, guideline and assignment."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..annotate.assignment import assign, choose_blind, count_strangers
+from ..annotate.labelling_page import check_labels
+from ..annotate.round_folder import Plan, Queue, Round, Settings, is_round
+from ..annotate.sampling import draw_sample
+from ..corpora import GoldspanError, Review, read_reviews
+from ..corpora.record import DEFAULT_LABELS
+
+
+def corpus_digest(reviews: Iterable[Review]) -> str:
+    """Of the texts only, so that labelling a corpus again does not make it another."""
+    digest = hashlib.sha256()
+    for review in reviews:
+        digest.update(review.text.encode() + b"\0")
+    return digest.hexdigest()[:16]
+
+
+def earlier_texts(
+    folder: Path, exclude: Iterable[str | Path], *, siblings: bool, notes: list[str]
+) -> set[str]:
+    """Texts, since the same review may have another id in another file."""
+    parent = folder.resolve().parent
+    paths = [Path(path) for path in exclude]
+    if siblings:
+        paths += sorted(filter(is_round, parent.glob("[!.]*")))
+    texts: set[str] = set()
+    for path in paths:
+        is_corpus = not is_round(path)
+        reviews = read_reviews(path, keep_spans=False) if is_corpus else Round(path).sample.values()
+        texts.update(_wording(review) for review in reviews)
+    if paths:
+        notes.append(f"Left out the reviews of {', '.join(path.name for path in paths)}.")
+    return texts
+
+
+def create_round(
+    folder: Path,
+    corpus: list[Review],
+    settings: Settings,
+    used: set[str],
+    rules: str | Path | None,
+    notes: list[str],
+) -> None:
+    fresh: dict[str, Review] = {}
+    for review in corpus:
+        if (wording := _wording(review)) and wording not in used:
+            fresh.setdefault(wording, review)
+    if not fresh:
+        cause = "all were in earlier rounds (--reuse allows them)" if used else "it holds no text"
+        raise GoldspanError(f"The corpus has no reviews to draw: {cause}.")
+    if len(fresh) < settings.size:
+        notes.append(f"The corpus has only {len(fresh):,} distinct unused reviews; all are taken.")
+    sample = draw_sample(list(fresh.values()), settings.size, settings.seed)
+    labels, guideline = _labels_and_guideline(corpus, rules)
+    check_labels(labels)
+    for review in sample:
+        review.annotator = None
+    has_polarity = any(
+        mark.polarity for one in sample for mark in (*(one.spans or ()), *(one.links or ()))
+    )
+    plan = Plan(
+        name=folder.resolve().name,
+        settings=settings,
+        labels=labels,
+        polarity=has_polarity or "Feature" in labels,
+        queues=_queues(sample, settings, notes),
+    )
+    Round.create(folder, plan, sample, guideline)
+
+
+def check_repeat(round_: Round, asked: Settings) -> None:
+    """Opening a round again carries on with it, so the request must be the same."""
+    plan = round_.plan
+    present = [one.annotator for one in plan.queues if not (one.supervisor or one.replaced_by)]
+    teams = [{name.casefold() for name in team} for team in (plan.settings.team, present)]
+    same_team = {name.casefold() for name in asked.team} in teams
+    differences = [
+        f"--{name} {getattr(plan.settings, name)}"
+        for name in ("size", "overlap", "blind", "seed")
+        if getattr(plan.settings, name) != getattr(asked, name)
+    ]
+    differences += ["another corpus"] * (plan.settings.corpus != asked.corpus)
+    differences += ["another team (`round add` and `round replace` change it)"] * (not same_team)
+    if differences:
+        raise GoldspanError(
+            f"{round_.folder} is a round that was opened with {', '.join(differences)}. "
+            "Repeat that command to carry on with it, or name a new folder."
+        )
+
+
+def _wording(review: Review) -> str:
+    return " ".join(review.text.split())
+
+
+def _queues(sample: list[Review], settings: Settings, notes: list[str]) -> list[Queue]:
+    team, overlap = settings.team, settings.overlap
+    if len(sample) * overlap < len(team):
+        raise GoldspanError(
+            f"{len(sample)} reviews at overlap {overlap} leave some of the {len(team)} annotators "
+            "without work. Raise --size or --overlap."
+        )
+    panels = assign([len(review.text) for review in sample], len(team), overlap, settings.seed)
+    if strangers := count_strangers(panels, len(team)):
+        notes.append(
+            f"Pairs of annotators who share no review, and so cannot be compared: {strangers}. "
+            "A larger --size or --overlap lets all meet."
+        )
+    # All work in one order, so that an early pull already has reviews with several answers.
+    queues: list[list[str]] = [[] for _ in team]
+    for review, panel in zip(sample, panels, strict=True):
+        for person in panel:
+            queues[person].append(review.id)
+    blind = choose_blind(queues, settings.blind, settings.seed)
+    return [Queue(*parts) for parts in zip(team, queues, blind, strict=True)]
+
+
+def _labels_and_guideline(corpus: list[Review], rules: str | Path | None) -> tuple[list[str], str]:
+    from ..rules.loading import load_pack
+    from ..rules.pack import BUILT_IN
+
+    spans = [span for review in corpus for span in review.spans or ()]
+    packs = Counter((span.source or "").partition("/")[0] for span in spans)
+    default = next((name for name, _ in packs.most_common() if name in BUILT_IN), "generic")
+    pack = load_pack(rules or default, fitted=False)
+    marked = {label for review in corpus for label in review.marked or ()}
+    labels = marked | {span.label for span in spans}
+    # A corpus that does not say what was looked for may just lack one of the pack's labels.
+    if rules or (not marked and labels <= set(DEFAULT_LABELS)):
+        labels.update(pack.labels)
+    known = [label for label in dict.fromkeys((*DEFAULT_LABELS, *pack.labels)) if label in labels]
+    guideline = "" if labels.isdisjoint(pack.labels) else pack.guideline
+    return known + sorted(labels.difference(known)), guideline

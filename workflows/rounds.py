@@ -1,0 +1,166 @@
+"""Rounds of human annotation. Every function here may be repeated after a failure."""
+
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
+
+from ..annotate import team
+from ..annotate.adjudication import queue_disputes
+from ..annotate.client import Access, Client, ServerError, persist
+from ..annotate.credit import credit_answers, round_sheet
+from ..annotate.joining import join_sheets
+from ..annotate.progress import RoundStatus, measure_progress
+from ..annotate.projects import push, write_import_files
+from ..annotate.pulling import pull_files, pull_server
+from ..annotate.round_folder import EXPORTS, Round, Settings, is_round
+from ..corpora import GoldspanError, Inputs, ReadOptions, read_reviews
+from ..corpora.options import DEFAULT_OPTIONS
+from ..corpora.sources import input_paths
+from .progress import progress_bar
+from .round_opening import check_repeat, corpus_digest, create_round, earlier_texts
+from .studio import connect
+
+
+def open_round(
+    inputs: Inputs,
+    folder: str | Path,
+    annotators: str | Path | Iterable[str],
+    *,
+    size: int = 300,
+    overlap: int | None = None,
+    blind: float = 0.1,
+    seed: int = 0,
+    rules: str | Path | None = None,
+    exclude: Iterable[str | Path] = (),
+    reuse: bool = False,
+    offline: bool = False,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    access: Access | None = None,
+) -> RoundStatus:
+    """Draw a sample, deal it out, and make a project (or an import file) for each annotator.
+
+    `overlap` is 3 by default, or the whole team if that is smaller. The reviews of `exclude`
+    (rounds or corpora) are left out, and unless `reuse`, those of the rounds beside `folder`.
+    """
+    folder, names = Path(folder), team.read_team(annotators)
+    if overlap is None:
+        overlap = Round(folder).plan.settings.overlap if is_round(folder) else min(3, len(names))
+    if size < 1 or overlap < 1 or not 0 <= blind <= 1:
+        raise GoldspanError("--size and --overlap must be 1 or more, and --blind from 0 to 1.")
+    if overlap > len(names):
+        raise GoldspanError(
+            f"--overlap {overlap} needs {overlap} annotators, and the team has {len(names)}."
+        )
+    notes: list[str] = []
+    with nullcontext() if offline else connect(access) as client:
+        corpus = list(read_reviews(inputs, options))
+        settings = Settings(corpus_digest(corpus), names, size, overlap, blind, seed)
+        if is_round(folder):
+            check_repeat(Round(folder), settings)
+            notes.append(f"{folder} is open already; only what was missing is added.")
+        else:
+            if client:
+                persist(client.emails)  # A wrong address or token must leave no round behind.
+            used = earlier_texts(folder, exclude, siblings=not reuse, notes=notes)
+            create_round(folder, corpus, settings, used, rules, notes)
+        with Round.locked(folder) as round_:
+            round_.plan.offline = offline
+            return _deliver(round_, client, notes)
+
+
+def pull_round(
+    folder: str | Path, exports: Inputs = (), *, access: Access | None = None
+) -> RoundStatus:
+    """Add new answers from the given export files, or else from the server and `exports/`."""
+    with Round.locked(folder) as round_:
+        before = credit_answers(round_).answers
+        paths = input_paths(exports)
+        with nullcontext() if paths else _connect(round_, access) as client:
+            notes = _pull(round_, client, paths)
+        status = measure_progress(round_)
+        status.notes += notes
+        status.new = sum(
+            key not in before[seat] or before[seat][key].result != answer.result
+            for seat, answers in credit_answers(round_).answers.items()
+            for key, answer in answers.items()
+        )
+        return status
+
+
+def round_status(folder: str | Path, *, access: Access | None = None) -> RoundStatus:
+    """Pull and measure. Without a server, measure what was pulled before."""
+    try:
+        return pull_round(folder, access=access)
+    except ServerError as error:
+        status = measure_progress(Round(folder))
+        status.notes.append(f"These figures are from the last pull. {error}")
+        return status
+
+
+def add_annotator(
+    folder: str | Path, name: str, *, size: int | None = None, access: Access | None = None
+) -> RoundStatus:
+    """Give a newcomer `size` reviews (by default a usual load), where answers are scarcest."""
+    with Round.locked(folder) as round_, _connect(round_, access) as client:
+        notes = _pull(round_, client)
+        team.add_annotator(round_, team.clean_name(name), size)
+        return _deliver(round_, client, notes)
+
+
+def replace_annotator(
+    folder: str | Path, leaver: str, name: str, *, access: Access | None = None
+) -> RoundStatus:
+    """Hand what `leaver` has not answered to a newcomer. The answers given so far stay."""
+    with Round.locked(folder) as round_, _connect(round_, access) as client:
+        notes = _pull(round_, client)
+        team.replace_annotator(round_, team.clean_name(leaver), team.clean_name(name))
+        return _deliver(round_, client, notes)
+
+
+def adjudicate_round(
+    folder: str | Path, supervisor: str | None = None, *, access: Access | None = None
+) -> RoundStatus:
+    """Pull, merge, and send the doubtful reviews that were not sent before to the supervisor."""
+    from ..annotate.curation import curate_answers
+
+    with Round.locked(folder) as round_, _connect(round_, access) as client:
+        notes = _pull(round_, client)
+        answers = join_sheets([round_sheet(round_)])
+        if not answers.votes:
+            raise GoldspanError(f"{folder} has no answers yet, so there is nothing to settle.")
+        doubtful = curate_answers(answers).doubtful
+        name = supervisor and team.clean_name(supervisor)
+        new = queue_disputes(round_, name, doubtful, answers.votes)
+        status = _deliver(round_, client, notes)
+        status.new = new
+        return status
+
+
+def _connect(round_: Round, access: Access | None) -> AbstractContextManager[Client | None]:
+    return nullcontext() if round_.plan.offline else connect(access)
+
+
+def _pull(round_: Round, client: Client | None, paths: Iterable[str] = ()) -> list[str]:
+    notes: Counter[str] = Counter()
+    inbox = round_.folder / EXPORTS
+    if not paths and inbox.is_dir() and any(inbox.glob("[!.]*")):
+        paths = [str(inbox)]
+    if paths:
+        pull_files(round_, paths, notes)
+    if client:
+        with progress_bar("Pulling", len(round_.plan.queues)) as advance:
+            pull_server(round_, client, notes, advance)
+    return [f"{what}: {count:,}" for what, count in notes.items()]
+
+
+def _deliver(round_: Round, client: Client | None, notes: list[str]) -> RoundStatus:
+    round_.save()
+    if client:
+        with progress_bar("Sending", len(round_.plan.queues)) as advance:
+            push(round_, client, advance)
+    else:
+        write_import_files(round_)
+    status = measure_progress(round_)
+    status.notes += notes
+    return status
