@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .errors import GoldspanError
 from .options import ReadOptions
-from .table import column_key
+from .table import column_key, list_names
 
 # Column keys for each field, the likeliest first.
 _USUAL = {
@@ -34,7 +34,7 @@ _LAYOUTS: dict[str, dict[str, str | None]] = {
 
 
 def known_keys(options: ReadOptions) -> set[str]:
-    named = (column_key(name) for name in _named(options).values())
+    named = (column_key(name) for name in named_columns(options).values())
     return {key for keys in _KEYS.values() for key in keys} | set(named)
 
 
@@ -42,11 +42,13 @@ def assign_columns(names: Sequence[str], options: ReadOptions, *, table: bool) -
     """Map fields to column names. A table must have each column that the options name."""
     by_key = {column_key(name): name for name in reversed(names)}
     found = {}
-    for field, wanted in _named(options).items():
+    for field, wanted in named_columns(options).items():
         if name := (wanted if wanted in names else by_key.get(column_key(wanted))):
             found[field] = name
         elif table or field == "text":
-            raise GoldspanError(f"no column {wanted!r} (--{field}-column) among {_list(names)}.")
+            raise GoldspanError(
+                f"no column {wanted!r} (--{field}-column) among {list_names(names)}."
+            )
     if "text" not in found and (text := _text_column(names, table)):
         found["text"] = text
     layout = next((_LAYOUTS[key] for key in _LAYOUTS if key in by_key), {})
@@ -54,7 +56,7 @@ def assign_columns(names: Sequence[str], options: ReadOptions, *, table: bool) -
     for field in FIELDS[1:]:
         if field in layout:
             keys: Sequence[str | None] = [layout[field]]
-        elif not table and field in names:
+        elif not table and (field in names or "v" in names):
             keys = [field]
         else:
             keys = _KEYS[field]
@@ -80,14 +82,9 @@ def _text_column(names: Sequence[str], table: bool) -> str | None:
         raise GoldspanError(
             "this is a Label Studio export. Make a corpus of it with `goldspan curate`."
         )
-    raise GoldspanError(f"no text column among {_list(names)}. Name one with --text-column.")
+    raise GoldspanError(f"no text column among {list_names(names)}. Name one with --text-column.")
 
 
-def _named(options: ReadOptions) -> dict[str, str]:
+def named_columns(options: ReadOptions) -> dict[str, str]:
     names = {field: getattr(options, f"{field}_column") for field in FIELDS}
     return {field: name for field, name in names.items() if name is not None}
-
-
-def _list(names: Sequence[str]) -> str:
-    shown = (name if name.isprintable() else repr(name) for name in names[:30])
-    return ", ".join(name[:40] for name in shown) or "no columns"

@@ -17,6 +17,11 @@ _BY_SUFFIX = {
 } | dict.fromkeys((".conll", ".conllu", ".iob", ".iob2", ".bio", ".bmes", ".bioes"), "conll")
 _JSON = re.compile(r'\{\s*["}]|\[\s*(?:\{|\]\s*$|"(?:[^"\\]|\\.)*"\s*[,\]])')
 _XML = re.compile(r"<(?:\?xml|!DOCTYPE (?!html)|sentences|Reviews)", re.IGNORECASE)
+_OWN_OPENINGS = (b'{"v":', b'[\n{"v":', b'-DOCSTART-\t-X-\t-X-\t{"v":', b"id,start,end,label,span,")
+
+
+def is_own_output(source: Source) -> bool:
+    return source.head_bytes.startswith((*_OWN_OPENINGS, b"PAR1", b"\x78\x9c"))
 
 
 def detect_format(source: Source, options: ReadOptions) -> str:
@@ -32,7 +37,7 @@ def detect_format(source: Source, options: ReadOptions) -> str:
     if start[257:262] == b"ustar" or re.match(rb"BZh\d1AY|\xfd7zXZ|\x28\xb5\x2f\xfd|7z\xbc", start):
         raise source.fault("only gzip and zip archives are read. Unpack it first.")
     head, named = source.head.lstrip(), _BY_SUFFIX.get(source.suffix)
-    if "\0" in head and named not in ("semeval", "docbin", "parquet"):
+    if head[:16].count("\0") > 1 and named not in ("semeval", "docbin", "parquet"):
         raise source.fault(
             f"this is not {source.encoding.upper()} text. If it is text, name its encoding with "
             "--encoding, such as utf-16."
@@ -53,7 +58,10 @@ def detect_format(source: Source, options: ReadOptions) -> str:
     has_text = bool(keys & TEXT_KEYS) or options.text_column is not None
     if source.suffix == ".csv" or (has_text and source.suffix == ".tsv"):
         return "csv"
-    if has_text and (len(header) == 1 or fit > 0.5 or len(keys & known_keys(options)) > 1):
+    in_folder = source.member is not None
+    if has_text and len(header) == 1 and not in_folder:
+        return "csv"
+    if has_text and len(header) > 1 and (fit > 0.5 or len(keys & known_keys(options)) > 1):
         return "csv"
     if is_conll(head):
         return "conll"
@@ -61,4 +69,4 @@ def detect_format(source: Source, options: ReadOptions) -> str:
     names = all(re.fullmatch(r'"?[^\W\d][\w.]*"?|', name) for name in header)
     if source.suffix == ".tsv" or (names and len(header) > 1 and fit == 1 and "\n" in head.strip()):
         return "csv"
-    return "text" if source.member is None else "document"
+    return "document" if in_folder else "text"

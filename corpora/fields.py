@@ -3,16 +3,18 @@
 import re
 from collections.abc import Mapping
 from typing import Any
+from unicodedata import normalize
 
 import msgspec
 
-from .columns import assign_columns
+from .columns import assign_columns, named_columns
 from .errors import GoldspanError
 from .markup import clean_markup
 from .options import ReadOptions
 from .record import FORMAT_VERSION, Link, Review, Span
+from .table import column_key
 
-_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,17})(\.\d+|,\d{1,2})?", re.ASCII)
+_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,17})(\.\d+(?:E[-+]\d\d)?|,\d{1,2})?")
 _OWN_KEYS = frozenset({"v", "spans", "links", "marked", "annotator"})
 # Where spaCy's and doccano's exports keep [start, end, label] triples.
 _TRIPLE_KEYS = ("entities", "label", "labels")
@@ -30,6 +32,7 @@ class ReviewMaker:
     def __init__(self, options: ReadOptions, keep_spans: bool, *, table: bool = False) -> None:
         self._options, self._keep_spans, self._table = options, keep_spans, table
         self._layouts: dict[tuple[str, ...], tuple[dict[str, str], list[str]]] = {}
+        self._unseen = named_columns(options)
 
     def layout(self, names: tuple[str, ...]) -> tuple[dict[str, str], list[str]]:
         """The column of each field, and the other columns."""
@@ -38,7 +41,17 @@ class ReviewMaker:
                 self._layouts.clear()
             columns = assign_columns(names, self._options, table=self._table and "v" not in names)
             self._layouts[names] = columns, [name for name in names if name not in columns.values()]
+            keys = {column_key(name) for name in names}
+            self._unseen = {
+                field: name for field, name in self._unseen.items() if column_key(name) not in keys
+            }
         return self._layouts[names]
+
+    def unused_option(self) -> str | None:
+        """A JSON record may leave a key out, so a misspelt option shows only at the end."""
+        for field, name in self._unseen.items() if self._layouts else ():
+            return f"no record has the key {name!r} (--{field}-column)."
+        return None
 
     def __call__(self, record: Any) -> Review:
         if isinstance(record, str):
@@ -98,7 +111,7 @@ def check_version(version: Any) -> None:
 def as_number(value: Any) -> int | float | str | None:
     """A number where the value plainly is one (`4`, `4.5`, `4,5`), and else the value as typed."""
     if isinstance(value, str):
-        if not (match := _NUMBER.fullmatch(value.strip())):
+        if not (match := _NUMBER.fullmatch(normalize("NFKC", value).strip())):
             return value.strip() or None
         value = float(match[0].replace(",", ".")) if match[1] else int(match[0])
     if isinstance(value, float):

@@ -4,6 +4,7 @@ import codecs
 import gzip
 import io
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -22,6 +23,7 @@ from .errors import InputError
 Inputs = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 HEAD_BYTES = 1 << 16
+_BESIDE_ACLIMDB = re.compile(r"urls_(?:pos|neg|unsup)\.txt|imdbEr\.txt|imdb\.vocab|\w+Bow\.feat")
 
 
 def input_paths(inputs: Inputs) -> list[str]:
@@ -148,6 +150,8 @@ def _open_file(path: Path, encoding: str, member: str | None) -> Iterator[Source
 
 def _is_data(member: str) -> bool:
     parts = PurePosixPath(member).parts
+    if _BESIDE_ACLIMDB.fullmatch(parts[-1]):
+        return False
     hidden = any(part.startswith((".", "__MACOSX", "~$")) for part in parts)
     return not hidden and parts[-1].split(".")[0].upper() not in ("README", "LICENSE", "LICENCE")
 

@@ -24,6 +24,11 @@ def column_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", name).casefold() or name.strip()
 
 
+def list_names(names: Sequence[str]) -> str:
+    shown = (name if name.isprintable() else repr(name) for name in names[:30])
+    return ", ".join(name[:40] for name in shown) or "no columns"
+
+
 class Row(NamedTuple):
     line: int
     cells: list[str]
@@ -65,7 +70,7 @@ class Table:
         """The index of the column with this name, in any letter case."""
         keys = [column_key(each) for each in self.header]
         if column_key(name) not in keys:
-            problem = f"no column {name!r} among {', '.join(self.header)}."
+            problem = f"no column {name!r} among {list_names(self.header)}."
             raise InputError(problem, self.name, self.header_line)
         return keys.index(column_key(name))
 

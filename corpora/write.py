@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from importlib import import_module
-from itertools import islice
 from os import PathLike, fspath
 from pathlib import Path
 from types import ModuleType
@@ -17,6 +16,7 @@ from typing import Any
 from .atomic import atomic_file
 from .errors import GoldspanError, import_extra
 from .record import Review, TokenTable
+from .shards import shards
 from .sources import Inputs, input_paths
 from .writers import Encoded
 
@@ -31,7 +31,6 @@ _BY_SUFFIX = {
     ".parquet": "parquet",
     ".csv": "span_table",
 }
-_SHARD = 1000
 
 
 class Sink:
@@ -112,9 +111,9 @@ def output_format(path: str | PathLike[str]) -> OutputFormat:
 
 def write_reviews(reviews: Iterable[Review], path: str | PathLike[str]) -> int:
     """Write a format that needs no tokens, and return the number of reviews."""
-    chosen, remaining = output_format(path), iter(reviews)
+    chosen = output_format(path)
     with chosen.open(path) as sink:
-        while shard := list(islice(remaining, _SHARD)):
+        for shard in shards(reviews):
             sink.append(chosen.encode(shard))
     return sink.reviews
 

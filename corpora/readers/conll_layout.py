@@ -34,6 +34,8 @@ def find_layout(head: str, tag_column: int | None = None) -> Layout:
     if not rows:
         return Layout(5, 0, -1)
     width = Counter(map(len, rows)).most_common(1)[0][0]
+    if '{"v":' in head.partition("\n")[0]:
+        return Layout(width, 0, tag_column - 1 if tag_column else -1)  # goldspan wrote it.
     columns = list(zip(*(cells for cells in rows if len(cells) == width), strict=True))
     numbered = width > 2 and all(map(_INDEX.fullmatch, columns[0]))
     tag = tag_column - 1 if tag_column else None
@@ -54,12 +56,8 @@ def is_conll(head: str) -> bool:
         return False
     if layout.tag is None:
         return layout.numbered and layout.width == 10  # CoNLL-U
-    # "I" and "O" are also words, so a short text needs a tag that is nothing else.
-    return any(
-        cells[layout.tag] == "O" or "-" in cells[layout.tag]
-        for cells in rows[:200]
-        if len(cells) == layout.width
-    )
+    # "Jackie O" and "Loved U-Turn" are reviews, so it takes more than one such line.
+    return len(rows) > 2 and any("O" in cells for cells in rows)
 
 
 def _token_rows(head: str) -> list[list[str]]:

@@ -66,3 +66,5 @@ def read(source: Source, options: ReadOptions, keep_spans: bool) -> Entries:
         window.move(end)
     if in_array:
         raise source.fault("the JSON is cut off: its array has no closing bracket.", window.line)
+    if problem := make.unused_option():
+        raise source.fault(problem)

@@ -26,6 +26,8 @@ def read(source: Source, options: ReadOptions, keep_spans: bool) -> Entries:
             yield source.fault(describe(error), number)
         else:
             yield from entries(value, line, make, source, number)
+    if problem := make.unused_option():
+        raise source.fault(problem)
 
 
 def entries(value: Any, raw: str, make: ReviewMaker, source: Source, line: int) -> Entries:

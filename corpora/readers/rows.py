@@ -1,5 +1,6 @@
 """Tables with one review a row. Tables of tokens or spans are passed on to their own readers."""
 
+import re
 from collections import Counter
 
 from ..columns import known_keys
@@ -9,6 +10,9 @@ from ..options import ReadOptions
 from ..sources import Source
 from ..table import column_key, read_table
 from . import Entries, make_entry
+
+_TOTALS = frozenset({"total", "totals", "grandtotal", "sum", "average", "mean"})
+_UNIT = re.compile(r"-+|%|\(.*\)|\[.*\]")
 
 
 def read(source: Source, options: ReadOptions, keep_spans: bool) -> Entries:
@@ -35,12 +39,21 @@ def read(source: Source, options: ReadOptions, keep_spans: bool) -> Entries:
     except GoldspanError as fault:
         raise source.fault(str(fault), table.header_line) from None
     # A row may leave off empty cells at its end, but one that stops before the text is broken.
-    for row in table.scan(needed=names.index(text) + 1):
+    at = names.index(text)
+    for row in table.scan(needed=at + 1):
         if isinstance(row, InputError):
             yield row
-        else:
+        elif not _is_furniture(row.cells, at):
             record = {name: cell or None for name, cell in zip(names, row.cells, strict=True)}
             yield make_entry(make, record, source.name, row.line)
+
+
+def _is_furniture(cells: list[str], text: int) -> bool:
+    """A spreadsheet's row of totals, or one of dashes or units. It has no text, or is a rule."""
+    if cells[text].strip():
+        return all(cell.startswith("---") and not cell.strip("-") for cell in cells)
+    filled = [cell.strip() for cell in cells if cell.strip()]
+    return column_key(filled[0]) in _TOTALS or all(map(_UNIT.fullmatch, filled))
 
 
 def _distinct(header: list[str]) -> tuple[str, ...]:

@@ -1,5 +1,7 @@
 """Plain text: one review a line, or the whole file as one (`document`)."""
 
+import re
+
 from .. import limits
 from ..markup import clean_markup
 from ..options import ReadOptions
@@ -7,11 +9,16 @@ from ..record import Review
 from ..sources import Source
 from . import Entries, Entry
 
+_ACLIMDB = re.compile(r"(?:train|test)/(?:pos|neg|unsup)/\d+_(\d\d?)$")
+
 
 def read(source: Source, options: ReadOptions, keep_spans: bool) -> Entries:
     if source.format == "document":
         name = (source.member or source.name).removesuffix(".txt")
-        yield Entry(Review(id=name, text=whole_text(source)), source.name, 1)
+        review = Review(id=name, text=whole_text(source))
+        if known := _ACLIMDB.search(name):  # Zipped, or deeper in a folder.
+            review.id, review.rating = known[0], int(known[1]) or None
+        yield Entry(review, source.name, 1)
         return
     for number, line in enumerate(source.lines(), 1):
         if not line.isspace():

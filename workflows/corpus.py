@@ -1,0 +1,71 @@
+"""Converts a corpus to another format, and scores one corpus against another."""
+
+from collections import Counter
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..corpora import (
+    GoldspanError,
+    Inputs,
+    ReadOptions,
+    SpanScores,
+    protect_inputs,
+    read_reviews,
+    score_spans,
+)
+from ..corpora.detect import is_own_output
+from ..corpora.options import DEFAULT_OPTIONS
+from ..corpora.sources import input_paths, open_sources
+
+if TYPE_CHECKING:
+    from .workers import WriteSummary
+
+
+def convert(
+    inputs: Inputs,
+    out: str | Path,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    workers: int | None = None,
+    progress: bool = False,
+    notes: Counter[str] | None = None,
+) -> "WriteSummary":
+    """Write reviews, with their spans, in the format that the extension of `out` picks.
+
+    `notes` counts what was mended in reading.
+    """
+    from .workers import write_corpus
+
+    paths = input_paths(inputs)
+    protect_inputs(paths, out)
+    reviews = read_reviews(paths, options, notes=notes)
+    return write_corpus(reviews, out, workers=workers, progress=progress)
+
+
+def score(gold: Inputs, predicted: Inputs, options: ReadOptions = DEFAULT_OPTIONS) -> SpanScores:
+    """Score the spans of two corpora, joined on id.
+
+    `options` describe the gold, and the predictions too unless goldspan wrote them.
+    """
+    gold_paths, predicted_paths = input_paths(gold), input_paths(predicted)
+    if "-" in gold_paths and "-" in predicted_paths:
+        raise GoldspanError("only one of the gold and the predictions can come from stdin.")
+    scores = score_spans(
+        read_reviews(gold_paths, options),
+        read_reviews(predicted_paths, DEFAULT_OPTIONS if _is_ours(predicted_paths) else options),
+    )
+    gold_name, predicted_name = ", ".join(gold_paths), ", ".join(predicted_paths)
+    if not scores.reviews:
+        raise GoldspanError(f"{gold_name} has no labelled review. The gold comes first.")
+    if scores.unpredicted == scores.reviews:
+        cause = "shares no id with" if scores.without_gold else "has no labelled review of"
+        raise GoldspanError(
+            f"{predicted_name} {cause} {gold_name}. Predict from the gold file itself."
+        )
+    return scores
+
+
+def _is_ours(paths: list[str]) -> bool:
+    # A pipe cannot be looked at twice, and what is piped in is most likely goldspan's.
+    files = (path for path in paths if Path(path).is_file())
+    return all(is_own_output(source) for path in files for source in open_sources(path, "utf-8"))
