@@ -13,8 +13,9 @@ from .answers import Answers
 from .bootstrap import Estimate, defined
 from .coefficients import Coefficients, Ratings, measure_counts
 from .consensus import POLARITIES, mark_polarities
+from .disputes import Passage, disputed_passages
 from .prelabel_check import RuleCheck, Sway, check_rules, measure_sway
-from .span_agreement import Annotator, LabelAgreement, Passage, SpanAgreement
+from .span_agreement import Annotator, LabelAgreement, SpanAgreement
 from .verdict import Verdict, judge, suggest_fixes
 
 FORMAT_VERSION = 1
@@ -104,7 +105,7 @@ def measure_agreement(answers: Answers, *, seed: int = 0) -> Agreement:
         pairs=_pairs(spans, tokens, polarities),
         sway=sway,
         rules=check_rules(alignment, answers, seed),
-        passages=spans.passages(),
+        passages=disputed_passages(alignment),
         notes=dict(answers.notes + notes),
         edited=sorted(answers.edited),
     )

@@ -91,6 +91,15 @@ def check_rules(alignment: Alignment, answers: Answers, seed: int) -> RuleCheck 
         )
         for column in range(len(labels) + 1)
     )
+    for accuracy in (*each, overall):
+        # Resampling says nothing when the reviews are few or all alike.
+        for share, total in (
+            (accuracy.precision, accuracy.proposed),
+            (accuracy.recall, accuracy.wanted),
+        ):
+            if share.value is not None and share.low == share.high:
+                wilson = _wilson(round(share.value * total), total)
+                share.low, share.high = wilson.low, wilson.high
     worst_first = sorted(fired, key=lambda key: (right[key] - fired[key], key))
     rules = [
         RulePrecision(*key, fired[key], _wilson(right[key], fired[key])) for key in worst_first

@@ -1,4 +1,4 @@
-"""Agreement on exact spans: by label, by annotator, by pair, and where it is worst."""
+"""Agreement on exact spans: by label, by annotator and by pair."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,14 +7,13 @@ import numpy as np
 from msgspec import Struct
 from scipy import sparse
 
-from ..corpora import Span
 from .alignment import Alignment, Floats, Indexes
 from .bootstrap import Estimate, bootstrap, defined, ratios, tabulate
+from .disputes import disputed_phrases
 
 OUTCOMES = ("same", "missed", "boundary", "label")
 # How far below the rest an annotator's span F1 must be, beyond being surely below.
 _OUTLIER_GAP = 0.1
-_PASSAGES, _PASSAGE_TOKENS = 10, 40
 
 
 class LabelAgreement(Struct):
@@ -24,6 +23,7 @@ class LabelAgreement(Struct):
     used_by: list[str]
     span_f1: Estimate
     outcomes: dict[str, int]
+    disputed_phrases: list[str]
 
 
 class Annotator(Struct):
@@ -37,20 +37,6 @@ class Annotator(Struct):
     recall: float | None
     span_f1_without: float | None
     outlier: bool
-
-
-class Reading(Struct):
-    """Offsets are into the passage."""
-
-    annotators: list[str]
-    spans: list[Span]
-
-
-class Passage(Struct):
-    review: str
-    start: int
-    text: str
-    readings: list[Reading]
 
 
 @dataclass(frozen=True)
@@ -72,9 +58,12 @@ class SpanAgreement:
         labels, names = alignment.labels, alignment.annotators
         label, user = alignment.candidates.label[marks.candidate], alignment.annotator[marks.answer]
         uses = tabulate(label, user, None, (len(labels), len(names)))
+        phrases = disputed_phrases(alignment)
         rows = zip(labels, uses, ratios(*self._by_label, self.seed), self._outcomes(), strict=True)
         return {
-            name: LabelAgreement(int(row.sum()), [names[n] for n in row.nonzero()[0]], f1, outcomes)
+            name: LabelAgreement(
+                int(row.sum()), [names[n] for n in row.nonzero()[0]], f1, outcomes, phrases[name]
+            )
             for name, row, f1, outcomes in rows
         }
 
@@ -168,50 +157,6 @@ class SpanAgreement:
         )
         with np.errstate(divide="ignore", invalid="ignore"):
             return present.T @ present, 2 * (marked.T @ marked).toarray() / (sizes + sizes.T)
-
-    def passages(self) -> list[Passage]:
-        """The sentences with the most failed trials for each pair, and one at most per review."""
-        alignment, candidates = self.alignment, self.alignment.candidates
-        tokens, raters = alignment.tokens, alignment.raters[candidates.review]
-        dispute = (
-            candidates.votes * (raters - candidates.votes) / np.maximum(raters * (raters - 1), 1)
-        )
-        sentence = tokens.sentence[candidates.first]
-        opening = tokens.sentence_bounds[sentence]
-        opening += (candidates.first - opening) // _PASSAGE_TOKENS * _PASSAGE_TOKENS
-        openings, piece = np.unique(opening, return_inverse=True)
-        scores = np.bincount(piece, dispute)
-        chosen: dict[int, Passage] = {}
-        for each in np.argsort(-scores, kind="stable"):
-            if len(chosen) == _PASSAGES or scores[each] == 0:
-                break
-            first = openings[each]
-            if (review := int(tokens.text[first])) not in chosen:
-                last = min(
-                    first + _PASSAGE_TOKENS, tokens.sentence_bounds[tokens.sentence[first] + 1]
-                )
-                last = max(last, candidates.last[piece == each].max())
-                chosen[review] = self._passage(
-                    review, int(tokens.start[first]), int(tokens.end[last - 1])
-                )
-        return list(chosen.values())
-
-    def _passage(self, review: int, start: int, end: int) -> Passage:
-        alignment = self.alignment
-        readers: dict[tuple[tuple[int, int, str], ...], list[str]] = {}
-        answers = alignment.answers[alignment.bounds[review] : alignment.bounds[review + 1]]
-        for answer in answers:
-            inside = sorted(
-                (max(span.start, start) - start, min(span.end, end) - start, span.label)
-                for span in answer.spans or ()
-                if span.start < end and start < span.end
-            )
-            readers.setdefault(tuple(inside), []).append(str(answer.annotator))
-        readings = [
-            Reading(names, [Span(*span) for span in spans])
-            for spans, names in sorted(readers.items(), key=lambda each: -len(each[1]))
-        ]
-        return Passage(answers[0].id, start, answers[0].text[start:end], readings)
 
     @cached_property
     def _sizes(self) -> Floats:

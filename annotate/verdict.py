@@ -50,7 +50,7 @@ def judge(spans: Estimate, compared: int, sway: Sway | None) -> Verdict:
         spans = blind
     assert spans.value is not None
     found += f" that one person marks, a colleague marks {spans.value:.0%} exactly alike"
-    if spans.low is not None:
+    if spans.low != spans.high:
         found += f" (95% interval {spans.low:.0%} to {spans.high:.0%})"
     if compared < _FEWEST_REVIEWS:
         return Verdict(
@@ -125,7 +125,7 @@ def _people_fixes(people: list[Annotator]) -> Iterator[str]:
     elif outliers:
         names = ", ".join(f"{p.name} ({p.span_f1.value:.2f})" for p in outliers[:_MOST_NAMES])
         more = f" and {len(outliers) - _MOST_NAMES} more" if len(outliers) > _MOST_NAMES else ""
-        yield f"Go over the work of those whose span F1 is far below the others': {names}{more}."
+        yield f"Go over the work of those whose span F1 is far below the others’: {names}{more}."
 
 
 def _label_fixes(labels: dict[str, LabelAgreement], confusion: list[list[int]]) -> Iterator[str]:
@@ -158,6 +158,8 @@ def _label_fixes(labels: dict[str, LabelAgreement], confusion: list[list[int]]) 
             "label": (f"Settle how {name} differs from {rival}", "chose another label"),
         }[kind]
         share = failures[name][kind] / sum(failures[name].values())
+        examples = ", ".join(f"“{phrase}”" for phrase in labels[name].disputed_phrases[:3])
+        advice += f", starting with {examples}" if examples else ""
         yield (
             f"{advice}. Its span F1 is {labels[name].span_f1.value:.2f}, and in {share:.0%} of "
             f"its disputes the colleague {cause}."

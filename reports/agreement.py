@@ -2,6 +2,8 @@
 
 import textwrap
 from collections.abc import Iterator, Sequence
+from functools import partial
+from math import floor
 from pathlib import Path
 
 from markupsafe import Markup
@@ -32,7 +34,7 @@ def write_agreement_page(result: Agreement | TableAgreement, path: str | Path, s
         palette=Palette(result.labels),
         scopes=_scopes(result),
         people=sorted(result.people, key=lambda p: (p.span_f1.value is None, p.span_f1.value)),
-        pair_map=lambda field: _pair_map(result, field),
+        pair_map=partial(_pair_map, result),
         most_in_heat_map=_MOST_IN_HEAT_MAP,
         confusion_map=_confusion_map,
         resamples=RESAMPLES,
@@ -132,7 +134,7 @@ def _coefficient_table(scopes: dict[str, Coefficients]) -> str:
 def _range(estimate: Estimate) -> str:
     if estimate.value is None:
         return "undefined"
-    if estimate.low is None:
+    if estimate.low == estimate.high:
         return figure(estimate.value, 3)
     return f"{figure(estimate.value, 3)} ({figure(estimate.low)} to {figure(estimate.high)})"
 
@@ -141,13 +143,19 @@ def _wrap(text: str, indent: str = "") -> str:
     return textwrap.fill(printable(text), 96, subsequent_indent=indent)
 
 
-def _pair_map(result: Agreement, field: str) -> Markup:
-    """The best-agreeing annotators come first, so that outliers show as a pale edge."""
+def _pair_map(result: Agreement, below: str, above: str) -> Markup:
+    """Two fields of Pair on either side of the diagonal. Outliers show as a pale edge."""
     busiest = sorted(result.people, key=lambda person: -person.reviews)[:_MOST_IN_HEAT_MAP]
     names = [person.name for person in sorted(busiest, key=lambda p: -(p.span_f1.value or 0))]
-    values = {frozenset((pair.first, pair.second)): getattr(pair, field) for pair in result.pairs}
-    grid = [[values.get(frozenset((row, column))) for column in names] for row in names]
-    return heat_map(names, names, grid, "Agreement of each pair of annotators")
+    places = {name: place for place, name in enumerate(names)}
+    grid: list[list[float | None]] = [[None] * len(names) for _ in names]
+    for pair in result.pairs:
+        if pair.first in places and pair.second in places:
+            early, late = sorted((places[pair.first], places[pair.second]))
+            grid[late][early], grid[early][late] = getattr(pair, below), getattr(pair, above)
+    lowest = min((cell for row in grid for cell in row if cell is not None), default=0)
+    scale = (min(max(floor(lowest * 10) / 10, 0), 0.5), 1)
+    return heat_map(names, names, grid, "Agreement of each pair of annotators", scale=scale)
 
 
 def _confusion_map(names: Sequence[str], counts: list[list[int]]) -> Markup:

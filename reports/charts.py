@@ -6,7 +6,7 @@ from markupsafe import Markup
 
 from .wording import figure
 
-_CHARACTER_WIDTH = 6.8
+_CHARACTER_WIDTH = 7.2
 _LONGEST_NAME = 24
 
 
@@ -48,9 +48,11 @@ def heat_map(
 ) -> Markup:
     """Darker is higher on `scale`, and None is blank. Large maps give figures only on hover."""
     roomy = len(columns) <= 20
-    width, height = (56 if len(columns) <= 8 else 38, 26) if roomy else (14, 14)
     left, heading = _width(rows) + 10, _width(columns)
-    upright = heading > width
+    widest = 760 // max(len(columns), 1)
+    fitting = max(62, heading + 4) if heading + 4 <= widest else 62
+    width, height = (min(fitting, widest), 26) if roomy else (14, 14)
+    upright = heading + 4 > width
     top = heading + 10 if upright else 20
     parts = []
     for number, name in enumerate(columns):
@@ -75,8 +77,16 @@ def heat_map(
             parts.append(_tag("rect", "", hint, fill=_shade(depth), **box))
             if roomy:
                 style = "middle cell light" if depth > 0.6 else "middle cell"
+                style += " nil" * (abs(value) < 0.005)
                 parts.append(_tag("text", style, show(value), x=x + width / 2, y=baseline))
-    return _svg(left + width * len(columns), top + height * len(rows), description, parts)
+    bottom = top + height * len(rows) + 9
+    parts += [
+        _tag("rect", fill=_shade(step / 9), x=left + 36 + 6 * step, y=bottom, width=6, height=8)
+        for step in range(10)
+    ]
+    parts.append(_tag("text", "end cell", show(float(scale[0])), x=left + 31, y=bottom + 8))
+    parts.append(_tag("text", "cell", show(float(scale[1])), x=left + 101, y=bottom + 8))
+    return _svg(left + max(width * len(columns), 136), bottom + 11, description, parts)
 
 
 def line_chart(

@@ -1,7 +1,7 @@
 """Text with its spans marked, for a page or a terminal. Spans may nest or cross."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -20,9 +20,10 @@ _SIGNS = {None: "", "positive": "+", "negative": "-", "neutral": "=", "conflict"
 class Palette:
     """Gives each label a colour as it appears. The default labels always have the same one."""
 
-    def __init__(self, labels: Iterable[str] = ()) -> None:
-        self._numbers = {label: number for number, label in enumerate(DEFAULT_LABELS)}
-        for label in labels:
+    def __init__(self, labels: Collection[str] = ()) -> None:
+        self._numbers: dict[str, int] = {}
+        foreign = labels and set(labels).isdisjoint(DEFAULT_LABELS)
+        for label in labels if foreign else (*DEFAULT_LABELS, *labels):
             self.number(label)
 
     def number(self, label: str) -> int:
@@ -42,21 +43,22 @@ def to_html(
     spans: Sequence[Span] | None,
     palette: Palette,
     links: Sequence[Link] | None = None,
-    window: tuple[int, int] | None = None,
+    faded: Collection[Span] = (),
 ) -> Markup:
     """Label names are drawn by the stylesheet, so copying the passage gives the plain text.
 
-    `window` shows only those characters.
+    The spans in `faded` stand back, so that the others catch the eye.
     """
     spans = spans or ()
     parts = []
-    for step in _walk(text, spans, window):
+    for step in _walk(text, spans):
         if step.kind == "text":
             parts.append(str(escape(step.text)))
         elif step.kind in ("open", "resume"):
             span = spans[step.span]
             hint = escape("\n".join(_details(text, spans, links or (), step.span)))
-            parts.append(f'<mark class="c{palette.number(span.label)}" title="{hint}">')
+            style = f"c{palette.number(span.label)}{' faded' * (span in faded)}"
+            parts.append(f'<mark class="{style}" title="{hint}">')
         elif step.kind == "close":
             parts.append(f'<i data-label="{escape(_name(spans[step.span]))}"></i></mark>')
         else:
@@ -73,7 +75,7 @@ def to_terminal(text: str, spans: Sequence[Span] | None, palette: Palette) -> st
     spans = spans or ()
     parts: list[str] = []
     colours: list[int] = []
-    for step in _walk(text, spans, None):
+    for step in _walk(text, spans):
         if step.kind == "text":
             shown = printable(step.text)
             parts.append(click.style(shown, fg=colours[-1], bold=True) if colours else shown)
@@ -86,14 +88,13 @@ def to_terminal(text: str, spans: Sequence[Span] | None, palette: Palette) -> st
     return "".join(parts)
 
 
-def _walk(text: str, spans: Sequence[Span], window: tuple[int, int] | None) -> Iterator[_Step]:
-    low, high = window or (0, len(text))
+def _walk(text: str, spans: Sequence[Span]) -> Iterator[_Step]:
     opening: defaultdict[int, list[int]] = defaultdict(list)
-    ends = [min(span.end, high) for span in spans]
+    ends = [span.end for span in spans]
     for number, span in enumerate(spans):
-        if max(span.start, low) < ends[number]:
-            opening[max(span.start, low)].append(number)
-    edges = {low, high, *opening, *(ends[each] for group in opening.values() for each in group)}
+        if span.start < span.end:
+            opening[span.start].append(number)
+    edges = {0, len(text), *opening, *ends}
 
     stack: list[int] = []
     paused: list[int] = []
