@@ -15,17 +15,36 @@ class Batch(NamedTuple):
     positions: Indexes  # (time, sequences)
     mask: NDArray[np.bool_]  # (time, sequences)
     lengths: Indexes  # (sequences,)
+    sequences: Indexes  # (sequences,): their places in `starts`
+
+
+class Windows(NamedTuple):
+    """Stretches `starts:ends` that may overlap. Each answers for its tokens `firsts:stops`."""
+
+    starts: Indexes
+    ends: Indexes
+    firsts: Indexes
+    stops: Indexes
 
 
 def make_batches(
-    starts: Indexes, ends: Indexes, max_tokens: int, rng: np.random.Generator | None = None
+    starts: Indexes,
+    ends: Indexes,
+    max_tokens: int,
+    rng: np.random.Generator | None = None,
+    *,
+    size: int | None = None,
 ) -> list[Batch]:
-    """Batch sequences of like length, so that little is padded. `rng` shuffles, for training."""
+    """Batch sequences of like length, so that little is padded. `rng` shuffles, for training.
+
+    A batch holds `size` sequences if that is given, or else as many as fit in `max_tokens`.
+    """
     lengths = ends - starts
     ties = np.arange(len(lengths)) if rng is None else rng.permutation(len(lengths))
     order = np.lexsort((ties, -lengths))
     order = order[lengths[order] > 0]
-    batches = [_pad(starts[group], lengths[group]) for group in _fill(order, lengths, max_tokens)]
+    groups = _fill(order, lengths, max_tokens, size)
+    batches = [_pad(starts[group], lengths[group], group) for group in groups]
     return batches if rng is None else [batches[i] for i in rng.permutation(len(batches))]
 
 
@@ -39,14 +58,27 @@ def split_long(bounds: Indexes, max_length: int) -> Indexes:
     return np.unique(np.concatenate([bounds, *cuts])) if cuts else bounds
 
 
-def _fill(order: Indexes, lengths: Indexes, max_tokens: int) -> Iterator[Indexes]:
+def make_windows(bounds: Indexes, max_length: int) -> Windows:
+    """One window for each sequence, and for an overlong one several that share their margins."""
+    margin, lengths = max_length // 6, np.diff(bounds)
+    parts = np.where(lengths > max_length, -(-lengths // (max_length - 2 * margin)), 1)
+    owner = np.repeat(np.arange(len(lengths)), parts)
+    part = np.arange(len(owner)) - (np.cumsum(parts) - parts)[owner]
+    low, high, length = bounds[:-1][owner], bounds[1:][owner], lengths[owner]
+    firsts, stops = low + length * part // parts[owner], low + length * (part + 1) // parts[owner]
+    return Windows(
+        np.maximum(firsts - margin, low), np.minimum(stops + margin, high), firsts, stops
+    )
+
+
+def _fill(order: Indexes, lengths: Indexes, max_tokens: int, size: int | None) -> Iterator[Indexes]:
     first = 0
     while first < len(order):
-        size = max(1, max_tokens // lengths[order[first]])
-        yield order[first : first + size]
-        first += size
+        count = size or max(1, max_tokens // lengths[order[first]])
+        yield order[first : first + count]
+        first += count
 
 
-def _pad(starts: Indexes, lengths: Indexes) -> Batch:
+def _pad(starts: Indexes, lengths: Indexes, sequences: Indexes) -> Batch:
     steps = np.arange(lengths[0])[:, None]
-    return Batch(starts + np.minimum(steps, lengths - 1), steps < lengths, lengths)
+    return Batch(starts + np.minimum(steps, lengths - 1), steps < lengths, lengths, sequences)

@@ -1,6 +1,5 @@
 """The one training loop."""
 
-import copy
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
@@ -9,6 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from .checkpoint import Checkpoint, Weights
+from .optimizers import OptimizerName, make_optimizers, split_parameters
+
 B = TypeVar("B")
 
 
@@ -16,12 +18,20 @@ B = TypeVar("B")
 class Schedule:
     epochs: int
     learning_rate: float = 3e-3
-    # Epochs without a better dev score before training stops.
+    # Epochs with a worse dev score than the best before training stops.
     patience: int = 5
     # The rate falls in a line to this share of its first value.
     final_rate: float = 0.05
-    clip: float = 5.0
+    # The largest norm of the dense gradients; None leaves them alone.
+    clip: float | None = 5.0
     seed: int = 0
+    optimizer: OptimizerName = "adam"
+    # The share of training over which the rate first rises from zero.
+    warmup: float = 0.0
+
+    def rate(self, done: float) -> float:
+        rate = self.learning_rate * (1 - done * (1 - self.final_rate))
+        return rate * done / self.warmup if done < self.warmup else rate
 
 
 class Epoch(NamedTuple):
@@ -37,51 +47,65 @@ def fit(
     dev_score: Callable[[], float],
     schedule: Schedule,
     on_epoch: Callable[[Epoch], None] = lambda epoch: None,
+    *,
+    on_step: Callable[[float], None] = lambda done: None,
+    checkpoint: Checkpoint | None = None,
 ) -> list[Epoch]:
-    """Train `network`, and leave it with the weights of the epoch that scored best on dev."""
-    sparse, dense = _split_parameters(network)
-    optimizers: list[torch.optim.Optimizer] = [torch.optim.Adam(dense, fused=True)]
-    if sparse:
-        optimizers.append(torch.optim.SparseAdam(sparse))
-    history: list[Epoch] = []
-    best_weights = copy.deepcopy(network.state_dict())
-    for number in range(1, schedule.epochs + 1):
+    """Train `network`, and leave it with the weights of the epoch that scored best on dev.
+
+    `on_step` hears the share of the schedule that is done. Each epoch draws its random numbers
+    from the seed and its own number, so a run resumed from `checkpoint` ends as if never stopped.
+    """
+    optimizers = make_optimizers(network, schedule.optimizer)
+    dense = split_parameters(network)[1]
+    history = [Epoch(*epoch) for epoch in checkpoint.history()] if checkpoint else []
+    best_weights = _snapshot(network)
+    if checkpoint and history:
+        weights, best_weights = checkpoint.restore(optimizers)
+        network.load_state_dict(weights, strict=False)
+    for number in range(len(history) + 1, schedule.epochs + 1):
+        if history and len(history) - best_epoch(history).number >= max(schedule.patience, 1):
+            break
         rng = np.random.default_rng([schedule.seed, number])
         torch.manual_seed(int(rng.integers(2**32)))
         network.train()
         epoch_batches, total = batches(rng), 0.0
         for step, batch in enumerate(epoch_batches):
             done = (number - 1 + step / len(epoch_batches)) / schedule.epochs
-            network.zero_grad()
             value = loss(batch)
             value.backward()
-            nn.utils.clip_grad_norm_(dense, schedule.clip)
+            if schedule.clip is not None:
+                nn.utils.clip_grad_norm_(dense, schedule.clip)
             for optimizer in optimizers:
                 for group in optimizer.param_groups:
-                    group["lr"] = schedule.learning_rate * (1 - done * (1 - schedule.final_rate))
+                    group["lr"] = schedule.rate(done) * group["share"]
                 optimizer.step()
+                optimizer.zero_grad()
             total += value.item()
+            on_step(done)
         network.eval()
         with torch.no_grad():
-            history.append(Epoch(number, total / len(epoch_batches), dev_score()))
+            history.append(Epoch(number, total / len(epoch_batches), float(dev_score())))
+        if best_epoch(history).number == number:
+            best_weights = _snapshot(network)
+        if checkpoint:
+            checkpoint.save(history, _snapshot(network), best_weights, optimizers)
         on_epoch(history[-1])
-        best = max(history, key=lambda epoch: epoch.dev_score)
-        if best.number == number:
-            best_weights = copy.deepcopy(network.state_dict())
-        elif number - best.number >= schedule.patience:
-            break
-    network.load_state_dict(best_weights)
+    network.load_state_dict(best_weights, strict=False)
+    network.eval()
     return history
 
 
-def _split_parameters(network: nn.Module) -> tuple[list[Tensor], list[Tensor]]:
-    sparse_ids = {
-        id(module.weight)
-        for module in network.modules()
-        if isinstance(module, nn.Embedding | nn.EmbeddingBag) and module.sparse
+def best_epoch(history: Sequence[Epoch]) -> Epoch:
+    """The later of equals, so that a score that starts flat at zero does not end the run."""
+    return max(reversed(history), key=lambda epoch: epoch.dev_score)
+
+
+def _snapshot(network: nn.Module) -> Weights:
+    """A copy of all that training changes. A frozen encoder is far too large to copy."""
+    frozen = {name for name, each in network.named_parameters() if not each.requires_grad}
+    return {
+        name: values.to("cpu", copy=True)
+        for name, values in network.state_dict().items()
+        if name not in frozen
     }
-    trained = [parameter for parameter in network.parameters() if parameter.requires_grad]
-    return (
-        [parameter for parameter in trained if id(parameter) in sparse_ids],
-        [parameter for parameter in trained if id(parameter) not in sparse_ids],
-    )

@@ -11,15 +11,18 @@ class PaddedLSTM(nn.Module):
     of packed sequences while staying on torch's much faster kernel for dense input.
     """
 
-    def __init__(self, inputs: int, units: int, *, bidirectional: bool = True) -> None:
+    def __init__(
+        self, inputs: int, units: int, *, bidirectional: bool = True, recurrent_dropout: float = 0.0
+    ) -> None:
         super().__init__()
+        self.recurrent_dropout = recurrent_dropout
         self.ahead = nn.LSTM(inputs, units)
         self.back = nn.LSTM(inputs, units) if bidirectional else None
         self.width = units * (2 if bidirectional else 1)
 
     def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         """(time, sequences, inputs) to (time, sequences, width)."""
-        states: Tensor = self.ahead(vectors)[0]
+        states = self._run(self.ahead, vectors)
         if self.back is None:
             return states
         time, sequences, _ = vectors.shape
@@ -30,4 +33,15 @@ class PaddedLSTM(nn.Module):
         def reverse(values: Tensor) -> Tensor:
             return values.flatten(0, 1).index_select(0, rows).view_as(values)
 
-        return torch.cat([states, reverse(self.back(reverse(vectors))[0])], dim=-1)
+        return torch.cat([states, reverse(self._run(self.back, reverse(vectors)))], dim=-1)
+
+    def _run(self, lstm: nn.LSTM, vectors: Tensor) -> Tensor:
+        if not (self.training and self.recurrent_dropout):
+            states: Tensor = lstm(vectors)[0]
+            return states
+        # Dropping a column of the recurrent weights drops that unit's state at every step.
+        kept = nn.functional.dropout(vectors.new_ones(lstm.hidden_size), self.recurrent_dropout)
+        inward, recurrent, *biases = lstm.parameters()
+        blank = vectors.new_zeros(1, vectors.shape[1], lstm.hidden_size)
+        weights = [inward, recurrent * kept, *biases]
+        return torch.lstm(vectors, (blank, blank), weights, True, 1, 0.0, True, False, False)[0]

@@ -1,0 +1,124 @@
+"""The output layers: a CRF that keeps to legal IOB, and a softmax.
+
+Tag 0 is O, and tags 2k + 1 and 2k + 2 are B- and I- of label k. The gold is a mask of the tags
+allowed at each token, so a corpus may say nothing about some labels.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torchcrf import CRF
+
+from . import crf_kernels
+from .batching import Indexes
+
+# Finite, so that no gradient becomes NaN, and outside the parameters, so that it is not unlearned.
+PENALTY = -1e4
+
+
+class Decoded(NamedTuple):
+    path: Indexes  # (tokens,)
+    marginals: NDArray[np.float32]  # (tokens, tags)
+    spans: Indexes  # (spans, 3): the first token, the one after the last, and the label
+    probabilities: NDArray[np.float64]  # (spans,): of exactly that span
+
+
+class Softmax(nn.Module):
+    """Each token by itself. An I- tag that continues nothing opens a span."""
+
+    def __init__(self, labels: int) -> None:
+        super().__init__()
+        self.tags = 2 * labels + 1
+
+    def moves(self) -> Tensor:
+        """Transition scores, with a last row for the start and a last column for the end."""
+        return torch.zeros(self.tags + 1, self.tags + 1)
+
+    def loss(self, emissions: Tensor, allowed: Tensor, lengths: Tensor, weights: Tensor) -> Tensor:
+        """The weighted sum over sequences of minus the log probability of the allowed paths.
+
+        `emissions` and `allowed` are (time, sequences, tags); the others are (sequences,).
+        """
+        losses = emissions.logsumexp(-1) - emissions.masked_fill(~allowed, PENALTY).logsumexp(-1)
+        return (losses * _mask(emissions, lengths) * weights).sum()
+
+    def decode(self, emissions: NDArray[np.float32], bounds: Indexes) -> Decoded:
+        """Decode the sequences `emissions[bounds[n]:bounds[n + 1]]`, none of which is empty."""
+        moves = self.moves().detach().cpu().double().numpy()
+        return Decoded(*crf_kernels.decode(emissions, bounds, moves))
+
+
+class ConstrainedCRF(Softmax):
+    """pytorch-crf's layer, with illegal moves ruled out and compiled kernels for the CPU."""
+
+    penalties: Tensor
+
+    def __init__(self, labels: int) -> None:
+        super().__init__(labels)
+        self.crf = CRF(self.tags)
+        penalties = torch.zeros(self.tags + 1, self.tags + 1)
+        for inside in range(2, self.tags, 2):
+            penalties[:, inside] = PENALTY
+            penalties[inside - 1 : inside + 1, inside] = 0
+        self.register_buffer("penalties", penalties, persistent=False)
+
+    def moves(self) -> Tensor:
+        crf = self.crf
+        rows = torch.cat([crf.transitions, crf.start_transitions[None]])
+        ends = nn.functional.pad(crf.end_transitions, (0, 1))
+        return torch.cat([rows, ends[:, None]], 1) + self.penalties
+
+    def loss(self, emissions: Tensor, allowed: Tensor, lengths: Tensor, weights: Tensor) -> Tensor:
+        if emissions.device.type != "cpu":
+            return self.portable_loss(emissions, allowed, lengths, weights)
+        loss: Tensor = _KernelLoss.apply(emissions, self.moves(), allowed, lengths, weights)
+        return loss
+
+    def portable_loss(
+        self, emissions: Tensor, allowed: Tensor, lengths: Tensor, weights: Tensor
+    ) -> Tensor:
+        """The same loss from pytorch-crf, on any device."""
+        moves = self.moves()
+        legal = {
+            "transitions": moves[:-1, :-1],
+            "start_transitions": moves[-1, :-1],
+            "end_transitions": moves[:-1, -1],
+        }
+        # One allowed path scores the same with and without the other tags, so its two
+        # likelihoods differ by just the two normalisers.
+        path, mask = allowed.byte().argmax(-1), _mask(emissions, lengths)
+        free, restricted = (
+            torch.func.functional_call(self.crf, legal, (scores, path, mask, "none"))
+            for scores in (emissions, emissions.masked_fill(~allowed, PENALTY))
+        )
+        loss: Tensor = ((restricted - free) * weights).sum()
+        return loss
+
+
+class _KernelLoss(torch.autograd.Function):
+    @staticmethod
+    def forward(
+        ctx: Any,
+        emissions: Tensor,
+        moves: Tensor,
+        allowed: Tensor,
+        lengths: Tensor,
+        weights: Tensor,
+    ) -> Tensor:
+        inputs = (emissions, allowed, lengths, weights, moves.double())
+        loss, *gradients = crf_kernels.loss_and_gradients(
+            *(each.detach().contiguous().numpy() for each in inputs)
+        )
+        ctx.gradients = [torch.from_numpy(each).to(emissions.dtype) for each in gradients]
+        return emissions.new_tensor(loss)
+
+    @staticmethod
+    def backward(ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
+        return *(outer * gradient for gradient in ctx.gradients), None, None, None
+
+
+def _mask(emissions: Tensor, lengths: Tensor) -> Tensor:
+    return torch.arange(len(emissions), device=emissions.device)[:, None] < lengths

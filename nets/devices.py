@@ -1,0 +1,15 @@
+"""Where a network runs."""
+
+import torch
+
+
+def choose_device(name: str = "auto") -> torch.device:
+    """`auto` is CUDA where there is one, else the CPU. Raises ValueError for a missing device."""
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    present = ["cpu"]
+    if name != "cpu" and torch.cuda.is_available():
+        present += ["cuda", *(f"cuda:{number}" for number in range(torch.cuda.device_count()))]
+    if name not in present:
+        raise ValueError(f"There is no device {name!r} here. Choose auto or {', '.join(present)}.")
+    return torch.device(name)

@@ -1,0 +1,60 @@
+"""The model card."""
+
+import re
+from collections.abc import Iterable, Sequence
+from importlib.metadata import version
+
+from msgspec import structs
+
+from .settings import BUNDLED, Settings
+from .tagger import TrainingRecord
+
+
+def model_card(settings: Settings, record: TrainingRecord) -> str:
+    dev = record.dev
+    network = ("BiLSTM" if settings.bidirectional else "LSTM") + "-CRF" * settings.crf
+    corpora = [
+        (each.name, f"{each.reviews:,}", ", ".join(f"{k} {n:,}" for k, n in each.spans.items()))
+        for each in record.corpora
+    ]
+    scores = [
+        (name, f"{each.precision:.3f}", f"{each.recall:.3f}", f"{each.f1:.3f}", f"{each.gold:,}")
+        for name, each in [*dev.labels.items(), ("all", dev.micro)]
+    ]
+    chosen = [
+        (name, ", ".join(value) if isinstance(value, tuple) else str(value))
+        for name, value in structs.asdict(settings).items()
+        if value is not None
+    ]
+    sections = [
+        f"# A goldspan {network} tagger",
+        f"Trained by goldspan {version('goldspan')} with seed {record.seed}.",
+        "    goldspan tag reviews.csv --model THIS_FOLDER -o tagged.jsonl",
+        "## Data",
+        _table(("corpus", "reviews", "spans"), corpora),
+        f"It learned from {record.train_reviews:,} reviews ({record.train_tokens:,} tokens). "
+        "The vocabulary and the rule pack in this folder hold words from the corpus.",
+        "## Scores",
+        f"Exact spans on {dev.reviews:,} held-out reviews, after epoch {record.best_epoch} of "
+        f"{len(record.history)}. These reviews chose the epoch and calibrated the confidence, so "
+        "the scores lean high. They measure agreement with the corpus: if rules labelled it, "
+        "agreement with those rules. `goldspan evaluate` scores the tagger on other reviews.",
+        _table(("label", "precision", "recall", "F1", "spans"), scores),
+        "## Settings",
+        _table(("setting", "value"), chosen),
+    ]
+    if settings.vectors == BUNDLED:
+        sections.append("The word vectors are goldspan's own table; its docs give their sources.")
+    if settings.encoder:
+        sections.append("The folder `encoder` holds layers of the encoder, under its own licence.")
+    return "\n\n".join(sections) + "\n"
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *([*map(_plain, row)] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _plain(text: str) -> str:
+    """Labels and file names stay text in Markdown."""
+    return re.sub(r"([\\`*\[\]<>|&~]|\b_|_\b)", r"\\\1", " ".join(text.split()))

@@ -1,0 +1,216 @@
+"""A Hugging Face encoder as a source of word vectors in context."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.utils.rnn import pad_sequence
+
+from ..corpora import GoldspanError
+from ..corpora.errors import import_extra
+from ..nets.batching import Batch
+from ..syntax import Tokens
+from .settings import Settings
+
+# Past this, the frozen layers' outputs are computed again in every epoch.
+CACHE_BYTES = 4_000_000_000
+_REMEMBERED_WORDS = 200_000
+
+Pieces = tuple[int, ...]
+
+
+class Encoder(nn.Module):
+    """The lower layers are frozen, and while training they read each window only once."""
+
+    def __init__(self, source: str | Path, settings: Settings, *, whole: bool = False) -> None:
+        """With `whole`, the layers at `source` are all used, as in a tagger's own folder."""
+        super().__init__()
+        self.tokenizer, self.model = _load(str(source), settings.encoder_layers, whole)
+        config = self.model.config
+        self.width: int = config.hidden_size
+        self.rate_share = settings.encoder_rate / settings.learning_rate
+        layers = _layers(self.model, source)
+        if settings.tuned_layers > len(layers):
+            raise GoldspanError(
+                f"tuned_layers is {settings.tuned_layers}, but {len(layers)} layers of {source} "
+                "are used. Lower it, or raise encoder_layers."
+            )
+        frozen = len(layers) - settings.tuned_layers
+        self.model.requires_grad_(False)
+        self.tuned = [layer.requires_grad_(True) for layer in layers[frozen:]]
+        self.frozen = list(layers[:frozen])
+        self.cache: dict[Pieces, Tensor] | None = None
+        self._pieces: dict[str, Pieces] = {}
+
+        marked = self.tokenizer("a", return_special_tokens_mask=True)
+        inner = [at for at, special in enumerate(marked["special_tokens_mask"]) if not special]
+        self.opening = tuple(marked["input_ids"][: inner[0]])
+        self.closing = tuple(marked["input_ids"][inner[-1] + 1 :])
+        # RoBERTa keeps two positions for itself.
+        room = min(self.tokenizer.model_max_length, config.max_position_embeddings - 2)
+        self.room = room - len(self.opening + self.closing)
+        if self.room < settings.window:
+            raise GoldspanError(
+                f"{source} reads too few tokens. Set window to {self.room} or less."
+            )
+
+    def train(self, mode: bool = True) -> "Encoder":
+        super().train(False)
+        for layer in self.tuned:
+            layer.train(mode)
+        return self
+
+    def save(self, folder: Path) -> None:
+        with _quiet():
+            self.model.save_pretrained(folder)
+            self.tokenizer.save_pretrained(folder)
+
+    def forward(self, tokens: Tokens, batch: Batch) -> Tensor:
+        """(time, sequences, width): for each token, the mean of its first and last piece."""
+        rows, edges = self._split(tokens, batch)
+        states = self._encode(rows)
+        sequences = torch.arange(len(rows), device=states.device)
+        first, last = torch.from_numpy(edges).to(states.device)
+        return (states[sequences, first] + states[sequences, last]) / 2
+
+    @torch.no_grad()
+    def remember(
+        self, tokens: Tokens, batches: Sequence[Batch], advance: Callable[[int], None]
+    ) -> None:
+        """Cache the frozen layers' output for these batches, as far as there is room."""
+        self.cache = cache = {} if self.cache is None else self.cache
+        size = sum(states.nbytes for states in cache.values())
+        for batch in batches if self.frozen else ():
+            rows = [row for row in self._split(tokens, batch)[0] if row not in cache]
+            if rows and size < CACHE_BYTES:
+                for row, states in zip(rows, self._encode_frozen(rows), strict=True):
+                    cache[row] = states[: len(row)].to("cpu", copy=True)
+                    size += cache[row].nbytes
+            advance(int(batch.lengths.sum()))
+
+    def _encode(self, rows: list[Pieces]) -> Tensor:
+        if not self.cache or any(row not in self.cache for row in rows):
+            return self._run(rows)
+        below = pad_sequence([self.cache[row] for row in rows], batch_first=True)
+        below = below.to(self.model.device)
+        with _skipping(self.frozen, lambda states: (below,) if self._in_tuples else below):
+            return self._run(rows)
+
+    def _encode_frozen(self, rows: list[Pieces]) -> Tensor:
+        outputs: list[Any] = []
+        with (
+            self.frozen[-1].register_forward_hook(lambda *call: outputs.append(call[-1])),
+            _skipping(self.tuned, lambda states: outputs[0]),
+        ):
+            self._run(rows)
+        # Architectures differ in whether a layer returns its states alone or in a tuple.
+        self._in_tuples = isinstance(outputs[0], tuple)
+        states: Tensor = outputs[0][0] if self._in_tuples else outputs[0]
+        return states
+
+    def _run(self, rows: list[Pieces]) -> Tensor:
+        longest, padding = max(map(len, rows)), self.tokenizer.pad_token_id or 0
+        ids = torch.tensor([row + (padding,) * (longest - len(row)) for row in rows])
+        mask = torch.arange(longest) < torch.tensor([len(row) for row in rows])[:, None]
+        device = self.model.device
+        output = self.model(input_ids=ids.to(device), attention_mask=mask.long().to(device))
+        states: Tensor = output.last_hidden_state
+        return states
+
+    def _split(self, tokens: Tokens, batch: Batch) -> tuple[list[Pieces], Any]:
+        """Each sequence's pieces, and (2, time, sequences): where each token's begin and end."""
+        at = batch.positions
+        spaced = tokens.start[at] != tokens.end[at - 1]
+        spaced[0] = True
+        written = [
+            [" " * gap + tokens.words[word] for word, gap in zip(words[:n], gaps, strict=False)]
+            for words, gaps, n in zip(
+                tokens.word[at].T.tolist(), spaced.T.tolist(), batch.lengths, strict=True
+            )
+        ]
+        self._learn_pieces(set(chain.from_iterable(written)))
+        rows, edges = [], np.zeros((2, *at.shape), dtype=np.intp)
+        for number, words in enumerate(written):
+            parts = [self._pieces[word] for word in words]
+            if sum(map(len, parts)) > self.room:
+                # Long words give up their middles, so that no word is cut off.
+                most = self.room // len(parts)
+                parts = [p if len(p) <= most else p[: most - 1] + p[-1:] for p in parts]
+            stops = np.cumsum([len(self.opening), *map(len, parts)])
+            edges[:, : len(parts), number] = stops[:-1], stops[1:] - 1
+            rows.append((*self.opening, *chain.from_iterable(parts), *self.closing))
+        return rows, edges
+
+    def _learn_pieces(self, words: set[str]) -> None:
+        if len(self._pieces) > _REMEMBERED_WORDS:
+            self._pieces.clear()
+        unknown = (self.tokenizer.unk_token_id or 0,)
+        for word in words - self._pieces.keys():
+            # One at a time: the tokenizer's own threads do not survive a fork.
+            found = self.tokenizer.backend_tokenizer.encode(word[:200], add_special_tokens=False)
+            self._pieces[word] = tuple(found.ids) or unknown
+
+
+@contextmanager
+def _skipping(layers: Sequence[nn.Module], result: Callable[[Any], Any]) -> Iterator[None]:
+    """Make layers return `result` at once. The model around them still builds its own masks."""
+    for layer in layers:
+        vars(layer)["forward"] = lambda *arguments, **named: result(arguments)
+    try:
+        yield
+    finally:
+        for layer in layers:
+            del vars(layer)["forward"]
+
+
+def _load(source: str, layers: int | None, whole: bool) -> tuple[Any, Any]:
+    transformers = import_extra("transformers", "encoders", "An encoder")
+    try:
+        with _quiet():
+            config = transformers.AutoConfig.from_pretrained(source, trust_remote_code=False)
+            if config.is_encoder_decoder or not hasattr(config, "max_position_embeddings"):
+                raise ValueError("it is not an encoder like BERT")
+            depth = config.num_hidden_layers
+            if not whole:
+                # The top layers serve the encoder's own pretraining task more than ours.
+                config.num_hidden_layers = min(layers or depth - depth // 4, depth)
+            tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
+            model = transformers.AutoModel.from_pretrained(
+                source, config=config, use_safetensors=True, trust_remote_code=False
+            )
+    except (OSError, ValueError) as error:
+        raise GoldspanError(
+            f"The encoder {source} could not be loaded: {str(error).splitlines()[0]} "
+            "Name a Hugging Face model or a folder, with safetensors weights."
+        ) from error
+    tokenizer.backend_tokenizer.no_padding()
+    tokenizer.backend_tokenizer.no_truncation()
+    return tokenizer, model.float().eval()
+
+
+def _layers(model: Any, source: str | Path) -> nn.ModuleList:
+    for module in model.modules():
+        if isinstance(module, nn.ModuleList) and len(module) == model.config.num_hidden_layers:
+            return module
+    raise GoldspanError(f"{source} has no plain stack of layers. Choose an encoder like BERT.")
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """transformers warns of every layer that is left out, and draws bars of its own."""
+    from transformers.utils import logging
+
+    level, bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity_error()
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(level)
+        if bars:
+            logging.enable_progress_bar()

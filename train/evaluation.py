@@ -1,0 +1,72 @@
+"""How well a tagger does on labelled reviews, and where it goes wrong."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple, get_args
+
+import numpy as np
+from msgspec import Struct
+from numpy.typing import NDArray
+
+from ..corpora import Review, SpanScores, score_spans, span_errors
+from ..corpora.scores import ErrorKind, SpanError
+from .calibration import Bin, calibration_error, reliability
+from .tagger import EpochRecord
+
+OUTCOMES = ("correct", *get_args(ErrorKind))
+
+
+class Evaluation(Struct, frozen=True, kw_only=True):
+    scores: SpanScores
+    # For each label, how its gold spans fared, and how many spurious ones it was given.
+    outcomes: dict[str, dict[str, int]]
+    reliability: list[Bin]
+    calibration_error: float | None
+    history: list[EpochRecord]
+
+
+class Comparison(NamedTuple):
+    gold: Review
+    predicted: Review
+    errors: list[SpanError]
+
+
+def compare(gold: Sequence[Review], predicted: Sequence[Review]) -> list[Comparison]:
+    """The two lists hold the same reviews in the same order, and the gold says what it marks."""
+    return [Comparison(*pair, span_errors(*pair)) for pair in zip(gold, predicted, strict=True)]
+
+
+def evaluate(comparisons: Sequence[Comparison], history: list[EpochRecord]) -> Evaluation:
+    gold, predicted = [each.gold for each in comparisons], [each.predicted for each in comparisons]
+    scores = score_spans(gold, predicted)
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for comparison in comparisons:
+        for kind, wanted, found in comparison.errors:
+            if span := wanted or found:
+                counts[span.label][kind] += 1
+    outcomes = {
+        label: {name: counts[label][name] for name in OUTCOMES} | {"correct": score.correct}
+        for label, score in scores.labels.items()
+    }
+    bins = reliability(*judge_confidences(gold, predicted))
+    return Evaluation(
+        scores=scores,
+        outcomes=outcomes,
+        reliability=bins,
+        calibration_error=calibration_error(bins),
+        history=history,
+    )
+
+
+def judge_confidences(
+    gold: Sequence[Review], predicted: Sequence[Review]
+) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Each predicted span's confidence and whether it is right, where the gold marks its label."""
+    confidences, right = [], []
+    for truth, guess in zip(gold, predicted, strict=True):
+        wanted = {(span.start, span.end, span.label) for span in truth.spans or ()}
+        for span in guess.spans or ():
+            if truth.marked is None or span.label in truth.marked:
+                confidences.append(span.confidence)
+                right.append((span.start, span.end, span.label) in wanted)
+    return np.array(confidences, dtype=float), np.array(right, dtype=bool)

@@ -1,0 +1,148 @@
+"""What a tagger's network reads, how large it is, and how it is trained."""
+
+from collections.abc import Mapping
+from itertools import product
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct, structs
+
+from ..corpora import GoldspanError
+
+Feature = Literal["word", "affix", "char", "pos", "chunk", "case"]
+Size = Annotated[int, Meta(ge=1, le=4096)]
+Count = Annotated[int, Meta(ge=1)]
+Share = Annotated[float, Meta(ge=0, lt=1)]
+Rate = Annotated[float, Meta(gt=0, le=1)]
+
+BUNDLED, WORD2VEC, NOTHING = "bundled", "word2vec", "none"
+
+
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """The defaults are the `fast` preset. docs/taggers.md explains each setting."""
+
+    features: tuple[Feature, ...] = ("word", "affix", "pos", "chunk", "case")
+    rules: str | None = "generic"
+    vectors: str | None = None
+    encoder: str | None = None
+    encoder_layers: Count | None = None
+    tuned_layers: Annotated[int, Meta(ge=0)] = 0
+
+    word_width: Size = 96
+    tag_width: Size = 8
+    units: Size = 64
+    bidirectional: bool = True
+    dense: Annotated[int, Meta(ge=0, le=4096)] = 0
+    crf: bool = True
+    window: Annotated[int, Meta(ge=6, le=500)] = 100
+
+    dropout: Share = 0.3
+    recurrent_dropout: Share = 0.0
+    word_dropout: Share = 0.3
+    optimizer: Literal["adam", "rmsprop"] = "adam"
+    learning_rate: Rate = 6e-3
+    encoder_rate: Rate = 1e-4
+    final_rate: Annotated[float, Meta(ge=0, le=1)] = 0.02
+    warmup: Share = 0.0
+    clip: Annotated[float, Meta(gt=0)] | None = 5.0
+    batch_tokens: Count = 500
+    batch_sentences: Count | None = None
+    # None suits the number to the corpus: as many as read `training_tokens`, within limits.
+    epochs: Count | None = None
+    training_tokens: Count = 1_000_000
+    patience: Count | None = None
+    dev_share: Annotated[float, Meta(gt=0, le=0.5)] = 0.1
+
+    def __post_init__(self) -> None:
+        if not (self.vectors or self.encoder or {"word", "affix", "char"} & set(self.features)):
+            raise ValueError(
+                "the network needs word, affix or char features, vectors or an encoder"
+            )
+
+    @property
+    def needs_syntax(self) -> bool:
+        return bool(self.rules or {"pos", "chunk"} & set(self.features))
+
+
+PRESETS = {
+    "fast": Settings(),
+    "best": Settings(
+        features=("pos", "chunk", "case"),
+        vectors=None,
+        encoder="FacebookAI/roberta-base",
+        word_width=256,
+        units=128,
+        learning_rate=2e-3,
+        training_tokens=400_000,
+    ),
+    # Tables 5 and 6 of the paper.
+    "paper": Settings(
+        features=("word", "pos"),
+        rules=None,
+        vectors=None,
+        word_width=20,
+        tag_width=20,
+        units=50,
+        dense=50,
+        window=75,
+        dropout=0.0,
+        recurrent_dropout=0.1,
+        word_dropout=0.0,
+        optimizer="rmsprop",
+        learning_rate=1e-3,
+        final_rate=1.0,
+        clip=None,
+        batch_sentences=32,
+        epochs=5,
+        patience=2,
+    ),
+}
+
+# The paper's twelve, in its order: lstm, lstm+crf, lstm+pos, ..., bilstm+pos+chunk+crf.
+VARIANTS: dict[str, dict[str, Any]] = {
+    "+".join([network, *features, *["crf"] * crf]): {
+        "bidirectional": network == "bilstm",
+        "features": ("word", *features),
+        "crf": crf,
+    }
+    for network, features, crf in product(
+        ("lstm", "bilstm"), ((), ("pos",), ("pos", "chunk")), (False, True)
+    )
+}
+
+
+def choose_settings(
+    preset: str | None = None, variant: str | None = None, changes: Mapping[str, Any] | None = None
+) -> Settings:
+    """A preset with some settings changed. Values may be text, as typed on a command line."""
+    preset = preset or ("paper" if variant else "fast")
+    if preset not in PRESETS:
+        raise GoldspanError(f"There is no preset {preset!r}. Choose {', '.join(PRESETS)}.")
+    values = structs.asdict(PRESETS[preset])
+    if variant is not None:
+        if preset != "paper":
+            raise GoldspanError(f"Variants belong to the paper preset, not to {preset}.")
+        values |= VARIANTS[variant_name(variant)]
+    for given, value in (changes or {}).items():
+        name = given.replace("-", "_")
+        if name not in values:
+            raise GoldspanError(f"There is no setting {given!r}. Choose {', '.join(values)}.")
+        if isinstance(value, str) and name == "features":
+            value = [part.strip() for part in value.split(",") if part.strip() not in ("", NOTHING)]
+        values[name] = None if value == NOTHING else value
+    try:
+        return msgspec.convert(values, Settings, strict=False)
+    except msgspec.ValidationError as error:
+        raise GoldspanError(f"A setting is wrong: {str(error).replace('$.', '')}.") from None
+
+
+def variant_name(typed: str) -> str:
+    """
+    >>> variant_name("BiLSTM + CRF + POS"), variant_name("lstm-pos")
+    ('bilstm+pos+crf', 'lstm+pos')
+    """
+    parts = typed.lower().replace("chunker", "chunk").replace("-", " ").replace("+", " ").split()
+    for name in VARIANTS:
+        if sorted(name.split("+")) == sorted(parts):
+            return name
+    raise GoldspanError(f"There is no variant {typed!r}. Choose {', '.join(VARIANTS)}.")

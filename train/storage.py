@@ -1,0 +1,137 @@
+"""A tagger on disk: a folder that needs nothing else, and holds no pickle."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import msgspec
+import torch
+from msgspec import Struct
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+
+from ..corpora import GoldspanError, InputError
+from ..corpora.atomic import atomic_folder
+from ..syntax.storage import load_network, save_network
+from .calibration import Calibration
+from .card import model_card
+from .features import Featurizer, Observer
+from .network import TaggerNetwork
+from .settings import Settings
+from .tagger import Tagger, TrainingRecord
+from .vectors import WordVectors
+
+MODEL_VERSION = 1
+CONFIG, CARD = "tagger.json", "README.md"
+_WEIGHTS, _VECTORS, _VOCABULARY = "weights.safetensors", "vectors.safetensors", "vocabulary.json"
+_SYNTAX, _RULES, _ENCODER = "syntax", "rules", "encoder"
+_PARTS = {CONFIG, CARD, _WEIGHTS, _VECTORS, _VOCABULARY, _SYNTAX, _RULES, _ENCODER}
+
+
+class _Version(Struct):
+    version: int
+
+
+class _Config(_Version, forbid_unknown_fields=True):
+    labels: list[str]
+    settings: Settings
+    calibration: Calibration
+    training: TrainingRecord | None
+
+
+def check_destination(folder: Path, inputs: Iterable[Path]) -> None:
+    """Refuse, before any training, a folder whose replacement would lose something."""
+    if not folder.exists():
+        return
+    held = {each.name for each in folder.iterdir()} - {".DS_Store"} if folder.is_dir() else {""}
+    if held and CONFIG not in held:
+        raise GoldspanError(f"{folder} exists and holds other data. Name a new or empty folder.")
+    if foreign := sorted(held - _PARTS):
+        raise GoldspanError(
+            f"{folder} holds {foreign[0]}, which is no part of a model and would be lost. "
+            "Move it, or name another folder."
+        )
+    for path in inputs:
+        if path.exists() and path.resolve().is_relative_to(folder.resolve()):
+            raise GoldspanError(f"{path} is inside {folder}, which is to be replaced. Move it out.")
+
+
+def save_tagger(tagger: Tagger, folder: str | Path) -> None:
+    check_destination(Path(folder), ())
+    # A model is passed on, and the folders it was made in are nobody else's business.
+    places = {name: getattr(tagger.settings, name) for name in ("rules", "vectors", "encoder")}
+    names = {key: Path(at).resolve().name for key, at in places.items() if at and Path(at).exists()}
+    settings = msgspec.structs.replace(tagger.settings, **names)
+    config = _Config(MODEL_VERSION, tagger.labels, settings, tagger.calibration, tagger.record)
+    with atomic_folder(folder, CONFIG) as draft:
+        (draft / CONFIG).write_bytes(msgspec.json.format(msgspec.json.encode(config)) + b"\n")
+        (draft / _VOCABULARY).write_bytes(msgspec.json.encode(list(tagger.featurizer.word_ids)))
+        (draft / _WEIGHTS).write_bytes(save(_own_weights(tagger.network)))
+        if tagger.record:
+            (draft / CARD).write_text(model_card(settings, tagger.record), encoding="utf-8")
+        if tagger.featurizer.vectors:
+            tagger.featurizer.vectors.save(draft / _VECTORS)
+        if tagger.observer.syntax:
+            save_network(tagger.observer.syntax, draft / _SYNTAX)
+        if tagger.observer.labeller:
+            from ..rules import save_pack
+
+            save_pack(tagger.observer.labeller.pack, draft / _RULES)
+        if tagger.network.encoder:
+            tagger.network.encoder.save(draft / _ENCODER)
+
+
+def load_tagger(folder: str | Path) -> Tagger:
+    folder = Path(folder)
+    if not (folder / CONFIG).is_file():
+        raise GoldspanError(
+            f"{folder} is not a model: it has no {CONFIG}. Name one that `goldspan train` wrote."
+        )
+    try:
+        content = (folder / CONFIG).read_bytes()
+        version = msgspec.json.decode(content, type=_Version).version
+        if version > MODEL_VERSION:
+            raise InputError(
+                f"the model has format version {version}, and this goldspan reads up to "
+                f"{MODEL_VERSION}. Upgrade goldspan.",
+                folder,
+            )
+        with torch.random.fork_rng([]):
+            return _assemble(msgspec.json.decode(content, type=_Config), folder)
+    except (msgspec.DecodeError, SafetensorError, OSError, KeyError, ValueError) as error:
+        raise InputError(
+            f"the model is damaged ({error}). Copy or train it again.", folder
+        ) from error
+
+
+def _assemble(config: _Config, folder: Path) -> Tagger:
+    settings, labeller, encoder = config.settings, None, None
+    if settings.rules:
+        from ..rules import Labeller
+
+        labeller = Labeller(folder / _RULES)
+    if settings.encoder:
+        from .encoder import Encoder
+
+        if not (folder / _ENCODER).is_dir():  # Or its name would be looked up on the hub.
+            raise FileNotFoundError(f"it has no folder {_ENCODER}")
+        encoder = Encoder(folder / _ENCODER, settings, whole=True)
+    observer = Observer(load_network(folder / _SYNTAX) if settings.needs_syntax else None, labeller)
+    featurizer = Featurizer(
+        settings,
+        msgspec.json.decode((folder / _VOCABULARY).read_bytes(), type=list[str]),
+        WordVectors.load(folder / _VECTORS) if settings.vectors else None,
+    )
+    network = TaggerNetwork(featurizer, len(config.labels), observer.vote_width, encoder)
+    weights, wanted = load_file(folder / _WEIGHTS), _own_weights(network)
+    if {n: w.shape for n, w in weights.items()} != {n: w.shape for n, w in wanted.items()}:
+        raise ValueError(f"{_WEIGHTS} does not fit {CONFIG}")
+    network.load_state_dict(weights, strict=False)
+    return Tagger(
+        config.labels, observer, featurizer, network.eval(), config.calibration, config.training
+    )
+
+
+def _own_weights(network: TaggerNetwork) -> dict[str, torch.Tensor]:
+    """All but the encoder's, which are kept in Hugging Face's own layout."""
+    weights = network.state_dict().items()
+    return {name: each.cpu().clone() for name, each in weights if not name.startswith("encoder.")}

@@ -1,0 +1,229 @@
+"""Trains a tagger on a corpus."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from hashlib import blake2b
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..corpora import GoldspanError, Review, score_spans
+from ..nets.batching import Batch, make_batches
+from ..nets.checkpoint import Checkpoint, CheckpointError
+from ..nets.loop import Schedule, best_epoch, fit
+from ..nets.threads import one_thread
+from ..syntax.storage import load_network
+from .calibration import fit_calibration
+from .evaluation import judge_confidences
+from .examples import OVERLAPPING, Corpus, Gold, span_edges, split_reviews
+from .features import Features, Featurizer, Observer, make_vocabulary
+from .network import BATCH_TOKENS, TaggerNetwork
+from .settings import Settings
+from .tagger import EpochRecord, Tagger, TrainingRecord
+from .vectors import make_vectors
+
+if TYPE_CHECKING:
+    from .encoder import Encoder
+
+# Called anew for each pass over the raw reviews.
+RawReviews = Callable[[], Iterable[Review]]
+
+_FEWEST_EPOCHS, _MOST_EPOCHS = 3, 40
+# A small corpus gets smaller batches, so that an epoch still makes this many updates.
+_FEWEST_STEPS = 16
+
+
+class Watcher:
+    """Hears how training goes. This one says nothing."""
+
+    def progress(self, stage: str, done: float) -> None:
+        """`done` runs from 0 to 1 within each stage."""
+
+    def epoch(self, record: EpochRecord, epochs: int) -> None: ...
+
+    def resumed(self, epoch: int) -> None: ...
+
+
+@dataclass
+class Trainer:
+    """A corpus that is split, parsed and judged by the rules once, for any number of runs.
+
+    `weights` says how much each review of the corpus counts, by default 1.
+    """
+
+    corpus: Corpus
+    settings: Settings
+    raw: RawReviews = tuple
+    dev: list[Review] | None = None
+    weights: Sequence[float] | None = None
+
+    def __post_init__(self) -> None:
+        self.labels, reviews = self.corpus.labels, self.corpus.reviews
+        if self.dev is None:
+            self.train, self.held_out = split_reviews(reviews, self.settings.dev_share)
+        else:
+            texts = {review.text for review in self.dev}
+            self.train, self.held_out = [r for r in reviews if r.text not in texts], self.dev
+            if not any(review.spans for review in self.train):
+                raise GoldspanError(
+                    "Every review with spans is in the dev set too. Keep them apart."
+                )
+        self.observer = _make_observer(self.settings, chain(reviews, self.raw()))
+        self.observed = self.observer(self.train, span_edges(self.train))
+        # Tagging knows no span's edges, so neither may the dev tokens.
+        self.observed_dev = self.observer(self.held_out)
+        self.gold = Gold(self.train, self.observed.tokens, self.labels)
+        self.notes = self.corpus.notes + Counter({OVERLAPPING: self.gold.overlapping})
+        weights = np.ones(len(reviews)) if self.weights is None else np.array(self.weights)
+        self.importance = weights[[int(review.id) for review in self.train]].astype(np.float32)
+
+    def run(
+        self,
+        seed: int = 0,
+        *,
+        settings: Settings | None = None,
+        device: torch.device | None = None,
+        checkpoint: Path | None = None,
+        watcher: Watcher | None = None,
+    ) -> Tagger:
+        """`settings` may differ from the trainer's own in the network and its schedule."""
+        settings, watcher = settings or self.settings, watcher or Watcher()
+        # Threads only slow a small network down, and would make it depend on the machine.
+        with nullcontext() if settings.encoder else one_thread(), torch.random.fork_rng([]):
+            tagger = self._build(settings, seed)
+            tagger.network.to(device)
+            train, dev = map(tagger.featurizer, (self.observed, self.observed_dev))
+            if encoder := tagger.network.encoder:
+                _fill_cache(encoder, [train, dev], watcher)
+            saved = checkpoint and Checkpoint(checkpoint, self._fingerprint(tagger, seed))
+            try:
+                history, best = self._fit(tagger, train, dev, seed, saved, watcher)
+            except CheckpointError as error:
+                raise GoldspanError(str(error)) from error
+            predicted = tagger.predict(self.held_out, dev)
+        record = TrainingRecord(
+            seed=seed,
+            corpora=self.corpus.sources,
+            train_reviews=len(self.train),
+            train_tokens=len(train.tokens),
+            history=history,
+            best_epoch=best,
+            dev=score_spans(self.held_out, predicted),
+        )
+        calibration = fit_calibration(*judge_confidences(self.held_out, predicted))
+        return replace(tagger, calibration=calibration, record=record)
+
+    def _build(self, settings: Settings, seed: int) -> Tagger:
+        vectors = encoder = None
+        if settings.vectors:
+            vectors = make_vectors(settings.vectors, chain(self.corpus.reviews, self.raw()), seed)
+        if settings.encoder:
+            from .encoder import Encoder
+
+            torch.manual_seed(seed)
+            encoder = Encoder(settings.encoder, settings)
+        vocabulary = make_vocabulary(self.observed) if "word" in settings.features else []
+        featurizer = Featurizer(settings, vocabulary, vectors)
+        torch.manual_seed(seed)
+        network = TaggerNetwork(featurizer, len(self.labels), self.observer.vote_width, encoder)
+        return Tagger(self.labels, self.observer, featurizer, network)
+
+    def _fit(
+        self,
+        tagger: Tagger,
+        train: Features,
+        dev: Features,
+        seed: int,
+        checkpoint: Checkpoint | None,
+        watcher: Watcher,
+    ) -> tuple[list[EpochRecord], int]:
+        settings, network, windows = tagger.settings, tagger.network, train.windows
+        schedule = _schedule(settings, len(train.tokens), seed)
+        batch_tokens = min(settings.batch_tokens, len(train.tokens) // _FEWEST_STEPS)
+
+        def batches(rng: np.random.Generator | None) -> list[Batch]:
+            size = settings.batch_sentences
+            return make_batches(windows.starts, windows.ends, batch_tokens, rng, size=size)
+
+        # One divisor for all batches, or a token of a short sentence would count for more.
+        steps = len(batches(None))
+        sentences, tokens = len(windows.starts) / steps, len(train.tokens) / steps
+
+        def loss(batch: Batch) -> Tensor:
+            weights = self.importance[train.tokens.text[batch.positions[0]]]
+            gold = map(network.tensor, (self.gold.allowed(batch), batch.lengths, weights))
+            return network.output.loss(network(train, batch), *gold) / sentences
+
+        def dev_score() -> float:
+            return score_spans(self.held_out, tagger.predict(self.held_out, dev)).micro.f1
+
+        def record(number: int, loss: float, f1: float) -> EpochRecord:
+            return EpochRecord(number, round(loss * sentences / tokens, 5), round(f1, 4))
+
+        if checkpoint and (finished := checkpoint.history()):
+            watcher.resumed(len(finished))
+        history = fit(
+            network,
+            batches,
+            loss,
+            dev_score,
+            schedule,
+            lambda epoch: watcher.epoch(record(*epoch), schedule.epochs),
+            on_step=lambda done: watcher.progress("Training", done),
+            checkpoint=checkpoint,
+        )
+        return [record(*epoch) for epoch in history], best_epoch(history).number
+
+    def _fingerprint(self, tagger: Tagger, seed: int) -> str:
+        """Covers all that a run reads, so that only the very same run is resumed."""
+        digest = blake2b(msgspec.json.encode([tagger.settings, seed, self.train, self.held_out]))
+        analysis, vectors = self.observed.analysis, tagger.featurizer.vectors
+        arrays = [self.importance, self.observed.votes, vectors and vectors.values]
+        for array in arrays + ([analysis.pos, analysis.chunk] if analysis else []):
+            digest.update(b"" if array is None else array.tobytes())
+        return digest.hexdigest()
+
+
+def _make_observer(settings: Settings, reviews: Iterable[Review]) -> Observer:
+    labeller = None
+    if settings.rules:
+        from ..rules import Labeller
+
+        labeller = Labeller(settings.rules).adapted(reviews)[0]
+    return Observer(load_network() if settings.needs_syntax else None, labeller)
+
+
+def _schedule(settings: Settings, tokens: int, seed: int) -> Schedule:
+    suited = min(max(round(settings.training_tokens / tokens), _FEWEST_EPOCHS), _MOST_EPOCHS)
+    epochs = settings.epochs or suited
+    return Schedule(
+        epochs,
+        settings.learning_rate,
+        # The falling rate pays off late, so the default is patient.
+        patience=settings.patience or max(epochs // 2, 2),
+        final_rate=settings.final_rate,
+        clip=settings.clip,
+        seed=seed,
+        optimizer=settings.optimizer,
+        warmup=settings.warmup,
+    )
+
+
+def _fill_cache(encoder: "Encoder", parts: list[Features], watcher: Watcher) -> None:
+    total, done = sum(int((part.windows.ends - part.windows.starts).sum()) for part in parts), 0
+
+    def advance(tokens: int) -> None:
+        nonlocal done
+        done += tokens
+        watcher.progress("Encoding", done / total)
+
+    for part in parts:
+        batches = make_batches(part.windows.starts, part.windows.ends, BATCH_TOKENS // 2)
+        encoder.remember(part.tokens, batches, advance)

@@ -1,0 +1,129 @@
+"""From corpora to a model folder."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack, closing
+from functools import partial
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from ..corpora import GoldspanError, Review, as_reviews, read_reviews
+from ..corpora.options import DEFAULT_OPTIONS, ReadOptions
+from ..reports.wording import describe_inputs
+from ..train.examples import Corpus
+from ..train.settings import choose_settings
+from ..train.storage import check_destination, save_tagger
+from ..train.tagger import EpochRecord, Tagger
+from ..train.training import Trainer, Watcher
+from .progress import progress_bar
+from .taggers import Location, find_device
+
+Tell = Callable[[str], None]
+
+
+def train_tagger(
+    corpora: Any,
+    out: Location | None = None,
+    *,
+    preset: str | None = None,
+    variant: str | None = None,
+    settings: Mapping[str, Any] | None = None,
+    unlabelled: Any = (),
+    dev: Any = None,
+    seed: int = 0,
+    device: str = "auto",
+    options: ReadOptions = DEFAULT_OPTIONS,
+    progress: bool = False,
+    tell: Tell = lambda message: None,
+) -> Tagger:
+    """Train on one or more paths, or on labelled reviews, and save the tagger if `out` is given.
+
+    `settings` changes the preset's, as in `{"rules": "movie", "epochs": 10}`. With `out`, the same
+    call resumes a run that was interrupted.
+    """
+    chosen, target = choose_settings(preset, variant, settings), find_device(device)
+    corpora, unlabelled = listed(corpora), listed(unlabelled)
+    dev = None if dev is None else listed(dev)
+    checkpoint = None
+    if out is not None:
+        folder = Path(out).resolve()
+        named = [*corpora, *unlabelled, *(dev or ()), chosen.rules, chosen.vectors, chosen.encoder]
+        check_destination(Path(out), [Path(each) for each in named if _is_path(each)])
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        checkpoint = folder.with_name(f"{folder.name}.checkpoint")
+    trainer = Trainer(
+        read_corpus(corpora, options),
+        chosen,
+        raw=_raw_reviews(unlabelled, options),
+        dev=None if dev is None else read_corpus(dev, options).reviews,
+    )
+    for message, count in trainer.notes.items():
+        tell(f"{count:,} {message}.")
+    with closing(Display(progress, tell)) as display:
+        tagger = trainer.run(seed, device=target, checkpoint=checkpoint, watcher=display)
+    if out is not None and checkpoint is not None:
+        save_tagger(tagger, Path(out))
+        checkpoint.unlink(missing_ok=True)
+    return tagger
+
+
+def read_corpus(sources: Any, options: ReadOptions = DEFAULT_OPTIONS) -> Corpus:
+    """Each path is a corpus of its own, which marks its own labels."""
+    corpus, sources = Corpus(), listed(sources)
+    for path in filter(_is_path, sources):
+        name = describe_inputs([fspath(path)])
+        corpus.add(name, read_reviews(path, options, notes=corpus.notes))
+    records = [each for each in sources if not _is_path(each)]
+    if records or not sources:
+        corpus.add("the data", as_reviews(records, options, notes=corpus.notes))
+    return corpus
+
+
+def listed(sources: Any) -> list[Any]:
+    """A path, a DataFrame, or any number of paths and records, as a list."""
+    if _is_path(sources):
+        return [sources]
+    return list(as_reviews(sources) if hasattr(sources, "itertuples") else sources)
+
+
+class Display(Watcher):
+    """A bar for each stage, and a line for each epoch."""
+
+    def __init__(self, show: bool, tell: Tell) -> None:
+        self.show, self.tell, self.bars = show, tell, ExitStack()
+        self.stage, self.percent = "", 0
+
+    def progress(self, stage: str, done: float) -> None:
+        if stage != self.stage:
+            self.close()
+            self.advance = self.bars.enter_context(progress_bar(stage, 100, show=self.show))
+            self.stage, self.percent = stage, 0
+        if (percent := int(100 * done)) > self.percent:
+            self.advance(percent - self.percent)
+            self.percent = percent
+
+    def epoch(self, record: EpochRecord, epochs: int) -> None:
+        self.tell(
+            f"Epoch {record.epoch} of {epochs}: loss {record.loss:.4f}, dev F1 {record.dev_f1:.3f}"
+        )
+
+    def resumed(self, epoch: int) -> None:
+        self.tell(f"Resuming after epoch {epoch}.")
+
+    def close(self) -> None:
+        self.bars.close()
+
+
+def _raw_reviews(sources: list[Any], options: ReadOptions) -> Callable[[], Iterable[Review]]:
+    if "-" in sources:
+        raise GoldspanError("Unlabelled reviews are read more than once. Name a file, not stdin.")
+    if not sources:
+        return tuple
+    paths = [Path(each) if _is_path(each) else each for each in sources]
+    if named := [each for each in paths if isinstance(each, Path)]:
+        read_reviews(named)  # Refuses a missing file at once.
+    return partial(as_reviews, paths, options, keep_spans=False)
+
+
+def _is_path(source: object) -> bool:
+    return isinstance(source, str | PathLike)
