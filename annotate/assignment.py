@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import combinations
 
-_MAX_SWAPS = 300_000
+_MAX_SWAPS = 60_000
 
 
 def assign(lengths: Sequence[int], people: int, overlap: int, seed: int) -> list[list[int]]:
@@ -32,7 +32,7 @@ def assign(lengths: Sequence[int], people: int, overlap: int, seed: int) -> list
             for other in panel:
                 met[person][other] += 1
     if len(panels) * overlap * (overlap - 1) >= people * (people - 1):
-        _introduce_strangers(panels, met, generator)
+        return _introduce_strangers(panels, met, generator)
     return panels
 
 
@@ -62,31 +62,42 @@ def choose_blind(queues: Sequence[Sequence[str]], share: float, seed: int) -> li
 
 def _introduce_strangers(
     panels: list[list[int]], met: list[list[int]], generator: random.Random
-) -> None:
+) -> list[list[int]]:
     """Swap people between reviews, which keeps their loads, until every pair has met."""
 
-    def move(panel: list[int], leaver: int, joiner: int) -> int:
-        change = 0
-        panel.remove(leaver)
-        for other in panel:
-            met[leaver][other] = met[other][leaver] = met[leaver][other] - 1
-            met[joiner][other] = met[other][joiner] = met[joiner][other] + 1
-            change += (met[leaver][other] == 0) - (met[joiner][other] == 1)
-        panel.append(joiner)
-        return change
+    strangers = {(a, b) for a, b in combinations(range(len(met)), 2) if not met[a][b]}
+    seats: list[list[int]] = [[] for _ in met]
+    for review, panel in enumerate(panels):
+        for person in panel:
+            seats[person].append(review)
 
-    strangers = count_strangers(panels, len(met))
+    def move(review: int, leaver: int, joiner: int) -> None:
+        panels[review].remove(leaver)
+        seats[leaver].remove(review)
+        for other in panels[review]:
+            for person, step in ((leaver, -1), (joiner, 1)):
+                met[person][other] = met[other][person] = met[person][other] + step
+                mark = strangers.discard if met[person][other] else strangers.add
+                mark((min(person, other), max(person, other)))
+        panels[review].append(joiner)
+        seats[joiner].append(review)
+
+    best, fewest = [panel.copy() for panel in panels], len(strangers)
     for _ in range(_MAX_SWAPS):
         if not strangers:
-            return
-        first, second = generator.choices(panels, k=2)
-        one, two = generator.choice(first), generator.choice(second)
-        if one in second or two in first:
+            break
+        host, guest = generator.sample(generator.choice(sorted(strangers)), 2)
+        first, second = generator.choice(seats[host]), generator.choice(seats[guest])
+        leaver = generator.choice(panels[first])
+        if leaver == host or leaver in panels[second]:
             continue
-        change = move(first, one, two) + move(second, two, one)
+        before = len(strangers)
+        move(first, leaver, guest)
+        move(second, guest, leaver)
         # A rare step back gets the search out of dead ends.
-        if change <= 0 or (change == 1 and generator.random() < 0.002):
-            strangers += change
-        else:
-            move(second, one, two)
-            move(first, two, one)
+        if len(strangers) > before + (generator.random() < 0.005):
+            move(second, leaver, guest)
+            move(first, guest, leaver)
+        elif len(strangers) < fewest:
+            best, fewest = [panel.copy() for panel in panels], len(strangers)
+    return best

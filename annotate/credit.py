@@ -73,7 +73,7 @@ def round_sheet(round_: Round) -> Sheet:
     credit, labels = credit_answers(round_), round_.plan.labels
     notes = credit.notes
     pages = {key: Page(replace(review), keyed=True) for key, review in round_.sample.items()}
-    blind = {seat_of(queue): set(queue.blind) for queue in round_.plan.queues}
+    blind = {seat_of(queue): round_.blind(queue) for queue in round_.plan.queues}
     for (annotator, supervisor), answers in credit.answers.items():
         for key, version in answers.items():
             review: Review = pages[key].review

@@ -25,15 +25,15 @@ _POLARITY_KEYS = "qwer"
 # span's class, and the id of a pre-filled region holds its polarity, so a sign can show that.
 _STYLE = """
 .gs-page { max-width: 54rem; }
-.gs-tools { position: sticky; top: 0; z-index: 5; padding-top: 4px;
+.gs-tools { position: sticky; top: 0; z-index: 101; padding-top: 4px;
   background: var(--color-neutral-background, #fff); border-bottom: 1px solid #8884; }
 .gs-polarity { height: 2.3rem; display: flex; align-items: center; position: relative; }
 .gs-polarity::before { content: "Click a span to see or set its polarity."; position: absolute;
   font-size: 13px; opacity: .6; }
-.gs-polarity > div { position: relative; background: var(--color-neutral-background, #fff); }
+.gs-polarity div { position: relative; background: var(--color-neutral-background, #fff); }
 .gs-polarity div, .gs-polarity .ant-form-item { margin-top: 0; margin-bottom: 0; }
 .gs-text { padding: .5rem 0 1rem; }
-.gs-text .lsf-htx-richtext { white-space: pre-wrap; font-size: 17px; line-height: 2.1; }
+.gs-text .lsf-htx-richtext { white-space: pre-wrap; font-size: 17px; line-height: 2.3; }
 .gs-page .gs-note * { margin: .5rem 0 0 !important; font-size: 14px; font-weight: normal;
   line-height: 1.6; letter-spacing: 0; white-space: pre-wrap; }
 .gs-about *, .gs-help * { opacity: .7; }
@@ -103,7 +103,7 @@ def instructions(round_: Round) -> str:
 
 def open_tasks(round_: Round, queue: Queue, credit: Credit) -> dict[str, dict[str, Any]]:
     """The queue's unanswered reviews in Label Studio's import format, by review id."""
-    reviews, blind = round_.disputes if queue.supervisor else round_.sample, set(queue.blind)
+    reviews, blind = round_.disputes if queue.supervisor else round_.sample, round_.blind(queue)
     numbers = {key: number for number, key in enumerate(queue.reviews, 1)}
     return {
         key: _task(round_.plan, queue, reviews[key], numbers[key], key in blind)
@@ -112,7 +112,7 @@ def open_tasks(round_: Round, queue: Queue, credit: Credit) -> dict[str, dict[st
 
 
 def _task(plan: Plan, queue: Queue, review: Review, number: int, blind: bool) -> dict[str, Any]:
-    mode = RULING if queue.supervisor else BLIND if blind or review.spans is None else PREFILLED
+    mode = RULING if queue.supervisor else BLIND if blind else PREFILLED
     about = [f"Review {number} of {len(queue.reviews)}", *filter(None, [review.title])]
     if mode == BLIND:
         about.append("Nothing is pre-filled here: mark this review from scratch.")

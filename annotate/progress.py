@@ -72,7 +72,7 @@ def _person(round_: Round, queue: Queue, credit: Credit) -> PersonStatus:
         annotator=queue.annotator,
         supervisor=queue.supervisor,
         assigned=len(queue.reviews),
-        blind=len(queue.blind),
+        blind=len(round_.blind(queue)),
         answered=len(answers),
         skipped=len(credit.skips[seat]),
         drafts=len(due.intersection(queue.drafts)),

@@ -99,7 +99,7 @@ def _push_queue(
     found = projects_of(round_, queue, listings.pop() if listings else client.projects())
     if not found and not tasks:
         return
-    project = found[0].id if found else client.create_project(**_project_settings(round_, queue))
+    project = found[0].id if found else client.create_project(**project_settings(round_, queue))
     if queue.project != project:
         queue.project = project
         round_.save()
@@ -128,7 +128,7 @@ def _delete_copies(stored: list[StoredTask], client: Client) -> None:
                 client.delete_task(task.id)
 
 
-def _project_settings(round_: Round, queue: Queue) -> dict[str, Any]:
+def project_settings(round_: Round, queue: Queue) -> dict[str, Any]:
     return {
         "title": _title(round_, queue),
         "description": f"For {queue.annotator} only. {_mark(round_, queue)}",

@@ -145,6 +145,11 @@ class Round:
         queues = self.plan.queues
         return next((q for q in queues if (q.annotator.casefold(), q.supervisor) == wanted), None)
 
+    def blind(self, queue: Queue) -> set[str]:
+        """The reviews that are not pre-filled for this person, by design or for want of labels."""
+        unlabelled = {key for key in queue.reviews if self.sample[key].spans is None}
+        return set() if queue.supervisor else unlabelled.union(queue.blind)
+
     def save(self) -> None:
         with atomic_file(self.folder / PLAN) as draft:
             draft.write_bytes(_formatted(self.plan))

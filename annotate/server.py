@@ -44,6 +44,11 @@ _SETTINGS = {
     "https_proxy": "http://",
     "PYTHONUNBUFFERED": "1",
 }
+# The server's own entry point, less the access log, which would hold the invite link's token.
+_LAUNCHER = (
+    "import logging; logging.getLogger('django.server').addFilter(lambda record: False); "
+    "from label_studio.server import main; main()"
+)
 
 
 class State(msgspec.Struct):
@@ -164,7 +169,7 @@ class LocalServer:
             "LABEL_STUDIO_PASSWORD": state.password,
             "LABEL_STUDIO_USER_TOKEN": state.token,
         }
-        command = [self._scripts / "label-studio", "start", "--no-browser"]
+        command = [self._scripts / "python", "-P", "-c", _LAUNCHER, "start", "--no-browser"]
         # --host would leave it listening on every address.
         command += ["--internal-host", state.host, "--port", str(state.port)]
         self.log.touch(mode=0o600)

@@ -121,7 +121,7 @@ def _queues(sample: list[Review], settings: Settings, notes: list[str]) -> list[
 
 
 def _labels_and_guideline(corpus: list[Review], rules: str | Path | None) -> tuple[list[str], str]:
-    from ..rules.loading import load_pack
+    from ..rules import load_pack
     from ..rules.pack import BUILT_IN
 
     spans = [span for review in corpus for span in review.spans or ()]

@@ -1,0 +1,126 @@
+"""Times `round open` and `round pull` against the bare API calls, on a server of its own.
+
+The commands run as a user runs them, start-up and reading the corpus included. The bare calls
+send the same projects and tasks, encoded beforehand, and fetch the same exports without parsing.
+CPU seconds are those of the client and the server together.
+"""
+
+import argparse
+import gzip
+import json
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from statistics import median
+
+import httpx
+
+from goldspan.annotate.credit import Credit
+from goldspan.annotate.labelling_page import MODEL_VERSION, open_tasks
+from goldspan.annotate.projects import project_settings
+from goldspan.annotate.round_folder import Round
+from goldspan.annotate.server import LocalServer
+from goldspan.reports.terminal import format_table
+from goldspan.workflows.studio import start_studio, stop_studio
+
+TEAM = ",".join(f"ann{number:02}" for number in range(1, 16))
+
+
+def goldspan(*arguments):
+    command = [sys.executable, "-m", "goldspan", *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@contextmanager
+def timed(times, name):
+    def clocks():
+        children = resource.getrusage(resource.RUSAGE_CHILDREN)
+        server = LocalServer().process().cpu_times()
+        cpu = time.process_time() + sum(children[:2]) + server.user + server.system
+        return time.perf_counter(), cpu
+
+    before = clocks()
+    yield
+    times.setdefault(name, []).append([b - a for a, b in zip(before, clocks(), strict=True)])
+
+
+def run_once(api, silver, folder, size, times):
+    with timed(times, "open"):
+        goldspan("round", "open", silver, folder, "--annotators", TEAM, "--size", size, "--reuse")
+    round_ = Round(folder)
+    requests = [
+        (
+            project_settings(round_, queue) | {"title": "bare", "description": ""},
+            json.dumps(list(open_tasks(round_, queue, Credit()).values())),
+        )
+        for queue in round_.plan.queues
+    ]
+    with timed(times, "bare open"):
+        for settings, tasks in requests:
+            project = api.post("/api/projects/", json=settings).json()["id"]
+            api.post(f"/api/projects/{project}/import", content=tasks)
+
+    # Every pre-filled task gets an answer: its pre-labels.
+    projects = [queue.project for queue in round_.plan.queues]
+    for project in projects:
+        api.post(
+            "/api/dm/actions",
+            params={"id": "predictions_to_annotations", "project": project},
+            json={"model_version": MODEL_VERSION, "selectedItems": {"all": True, "excluded": []}},
+        )
+    with timed(times, "pull"):
+        pulled = json.loads(goldspan("round", "pull", folder, "--json"))["new"]
+    assert pulled == sum(len(queue.reviews) - len(queue.blind) for queue in round_.plan.queues)
+    with timed(times, "bare pull"):
+        for project in projects:
+            api.get(f"/api/projects/{project}/export?exportType=JSON&download_all_tasks=true")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--size", type=int, default=300, help="reviews in the round")
+    parser.add_argument("--corpus", type=int, default=3000, help="reviews to draw them from")
+    parser.add_argument("--repeats", type=int, default=3)
+    arguments, times = parser.parse_args(), {}
+    with tempfile.TemporaryDirectory() as scratch:
+        raw, silver = Path(scratch, "raw.jsonl"), Path(scratch, "silver.jsonl")
+        with gzip.open(Path(os.environ["GOLDSPAN_DATA"], "imdb", "train.jsonl.gz")) as lines:
+            raw.write_bytes(b"".join(islice(lines, arguments.corpus)))
+        goldspan("label", raw, "-o", silver, "--workers", 1)
+        os.environ["GOLDSPAN_STUDIO_HOME"] = str(Path(scratch, "studio"))
+        for name in ("LABEL_STUDIO_URL", "LABEL_STUDIO_API_KEY"):
+            os.environ.pop(name, None)
+        try:
+            start_studio(tell=print)
+            access = LocalServer().state().access()
+            api = httpx.Client(
+                base_url=access.url,
+                headers={
+                    "Authorization": f"Token {access.token}",
+                    "Content-Type": "application/json",
+                },
+                event_hooks={"response": [httpx.Response.raise_for_status]},
+                timeout=600,
+                trust_env=False,
+            )
+            run_once(api, silver, Path(scratch, "warm-up"), 15, {})
+            for repeat in range(arguments.repeats):
+                run_once(api, silver, Path(scratch, f"round{repeat}"), arguments.size, times)
+        finally:
+            stop_studio()
+    rows = []
+    for step in ("open", "pull"):
+        for column, clock in enumerate(("wall", "CPU")):
+            ours, bare = (median(run[column] for run in times[n]) for n in (step, f"bare {step}"))
+            rows.append((step, clock, ours, bare, ours / bare))
+    print(format_table(("step", "seconds", "goldspan", "bare calls", "ratio"), rows))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,240 @@
+import gzip
+import json
+import zipfile
+from collections import Counter
+
+import msgspec
+import pytest
+
+from goldspan.annotate.results import Item, from_result, to_result
+from goldspan.corpora import InputError, Link, ReadOptions, Review, Span
+from goldspan.workflows.answers import load_answers
+
+
+def places(review):
+    return [(review.text[span.start : span.end], span.label) for span in review.spans]
+
+
+def test_skips_drafts_and_untouched_tasks_are_counted_but_do_not_vote(make):
+    plot = [make.span(4, 8)]
+    tasks = [
+        make.task([make.annotation(plot, by=1), make.annotation(plot, by=2, was_cancelled=True)]),
+        make.task([], "Only a draft.") | {"drafts": [{"result": plot}]},
+        make.task([], "Untouched."),
+    ]
+    answers = load_answers(make.file("export.json", tasks))
+    assert [vote.annotator for vote in answers.votes] == ["user1"]
+    assert answers.notes == {"skipped": 1, "drafts": 1, "tasks without an answer": 2}
+
+
+def test_an_empty_result_is_a_vote_for_nothing(make):
+    (vote,) = load_answers(make.file("export.json", [make.task([make.annotation([])])])).votes
+    assert vote.spans == []
+
+
+def test_the_latest_of_two_answers_counts_whatever_their_order(make):
+    late, early = make.annotation([make.span(12, 16)], minute=9), make.annotation([])
+    skip = make.annotation([], minute=30, was_cancelled=True)
+    answers = load_answers(make.file("export.json", [make.task([late, early, skip])]))
+    assert [places(vote) for vote in answers.votes] == [[("dull", "Feature")]]
+    assert answers.notes["superseded answers"] == 1
+
+
+@pytest.mark.parametrize(
+    ("author", "name"), [(4, "user4"), ({"id": 4, "email": "ann@example.org"}, "ann@example.org")]
+)
+def test_an_edit_by_someone_else_is_flagged(make, author, name):
+    own = make.task([make.annotation([], by=author, updated_by=4)], "Own.", review_id="a")
+    edited = make.task([make.annotation([], by=author, updated_by=5)], "Edited.", review_id="b")
+    assert load_answers(make.file("export.json", [own, edited])).edited == {("b", name)}
+
+
+@pytest.mark.parametrize("account", [1, {"id": 1, "email": "shared@example.org"}])
+@pytest.mark.parametrize("layout", ["{}.json", "{}/export.json"])
+def test_one_export_per_person_joins_on_the_text(make, account, layout):
+    def export(name, texts):
+        tasks = [make.task([make.annotation([], by=account)], text) for text in texts]
+        return make.file(layout.format(name), tasks)
+
+    votes = load_answers([export("ann01", ["One.", "Two."]), export("ann02", ["Two."])]).votes
+    assert [(vote.annotator, vote.text) for vote in votes] == [
+        ("ann01", "One."),
+        ("ann01", "Two."),
+        ("ann02", "Two."),
+    ]
+    assert votes[0].id != votes[1].id == votes[2].id
+
+
+def test_a_stray_account_does_not_merge_the_people_who_share_a_number(make):
+    first = make.file("a.json", [make.task([make.annotation([]), make.annotation([], by=2)])])
+    second = make.file("b.json", [make.task([make.annotation([])])])
+    assert {vote.annotator for vote in load_answers([first, second]).votes} == {
+        "a/user1",
+        "user2",
+        "b",
+    }
+
+
+def test_two_exports_of_one_project_are_one_person(make):
+    task = make.task([make.annotation([])])
+    monday = make.file("monday.json", [task])
+    task["annotations"][0] |= {"result": [make.span(4, 8)], "updated_at": "2026-05-02T10:00:00Z"}
+    answers = load_answers([make.file("tuesday.json", [task]), monday])
+    assert [places(vote) for vote in answers.votes] == [[("plot", "Feature")]]
+
+
+def test_a_repeated_text_is_two_reviews_for_one_person_and_one_review_for_two(make):
+    def reviews(*people):
+        tasks = [make.task([make.annotation([], by=person)], "Great!") for person in people]
+        return len({vote.id for vote in load_answers(make.file("export.json", tasks)).votes})
+
+    assert (reviews(1, 1), reviews(1, 2)) == (2, 1)
+
+
+def test_our_key_keeps_equal_texts_apart_and_a_clash_never_merges_texts(make):
+    keys = [("a", "Great!"), ("b", "Great!"), ("a", "Awful!")]
+    tasks = [make.task([make.annotation([])], text, goldspan_id=key) for key, text in keys]
+    votes = load_answers(make.file("export.json", tasks)).votes
+    assert [vote.id for vote in votes] == ["a", "b", "a~2"]
+
+
+def test_json_min_gives_a_vote_for_each_row_with_an_annotation(make):
+    row = {"body": "The plot is dull.", "source": "web", "id": 7, "sentiment": "negative"}
+    plot = {"start": 4, "end": 8, "text": "plot", "labels": ["ASPECT"]}
+    rows = [
+        {**row, "body": "Untouched.", "id": 6, "annotator": "", "annotation_id": None},
+        {**row, "ner": [plot], "annotator": 1, "annotation_id": 1},
+        {**row, "annotator": 2, "annotation_id": 2},
+    ]
+    answers = load_answers(make.file("min.json", rows))
+    assert [places(vote) for vote in answers.votes] == [[("plot", "ASPECT")], []]
+    assert answers.notes == {"tasks without an answer": 1}
+
+
+def test_the_annotated_field_is_the_one_that_the_spans_quote(make):
+    task = make.task([make.annotation([make.span(0, 4, text="Dull")])], clean="Dull plot.")
+    assert load_answers(make.file("export.json", [task])).votes[0].text == "Dull plot."
+
+
+def test_an_unclear_text_field_names_the_option_that_settles_it(make):
+    task = {"data": {"a": "One.", "b": "Two."}, "annotations": [make.annotation([])]}
+    path = make.file("export.json", [task])
+    with pytest.raises(InputError, match=r"a, b.*--text-column"):
+        load_answers(path)
+    assert load_answers(path, ReadOptions(text_column="B")).votes[0].text == "Two."
+
+
+def test_offsets_are_code_points_and_edges_are_trimmed(make):
+    result = [make.span(0, 9, text="😀 One\\n\\nTw"), make.span(10, 16), make.span(11, 13, "X")]
+    task = make.task([make.annotation(result)], "😀 One\r\nTwo plot <br />")
+    answers = load_answers(make.file("export.json", [task]))
+    assert places(answers.votes[0]) == [
+        ("😀 One\r\nTw", "Feature"),
+        ("pl", "X"),
+        ("plot", "Feature"),
+    ]
+    assert answers.notes == {"spans trimmed of white space": 1}
+
+
+@pytest.mark.parametrize(("start", "end"), [(4, 99), (8, 4), (-1, 3)])
+def test_a_span_outside_its_text_names_the_task(make, start, end):
+    task = make.task([make.annotation([make.span(start, end)])])
+    with pytest.raises(InputError, match=f"export.json: task {task['id']}: the span {start}-{end}"):
+        load_answers(make.file("export.json", [task]))
+
+
+def test_spans_on_html_are_refused_and_not_taken_for_empty_answers(make):
+    region = make.span("/p[1]", "/p[1]") | {"type": "hypertextlabels"}
+    with pytest.raises(InputError, match="hypertextlabels"):
+        load_answers(make.file("export.json", [make.task([make.annotation([region])])]))
+
+
+def test_a_cut_off_export_gives_file_and_line(make):
+    path = make.file("export.json", [make.task([make.annotation([])])])
+    path.write_text("\n".join(path.read_text().split("\n")[:11]))
+    with pytest.raises(InputError, match=r"export.json, line 11: the export is cut off"):
+        load_answers(path)
+
+
+def test_bom_gzip_zip_and_folder_give_the_same_votes(make, tmp_path):
+    plain = make.file("plain/export.json", [make.task([make.annotation([make.span(4, 8)])])])
+    (tmp_path / "bom.txt").write_bytes(b"\xef\xbb\xbf" + plain.read_bytes())
+    (tmp_path / "export.json.gz").write_bytes(gzip.compress(plain.read_bytes()))
+    with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
+        archive.write(plain, "export.json")
+    for name in ("bom.txt", "export.json.gz", "export.zip", "plain"):
+        assert load_answers(tmp_path / name).votes == load_answers(plain).votes
+
+
+@pytest.mark.parametrize("zipped", [False, True])
+def test_one_corpus_per_person(tmp_path, zipped):
+    with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
+        for name, key in (("ann01", "1"), ("ann02", "17")):
+            path = tmp_path / "team" / f"{name}.jsonl"
+            path.parent.mkdir(exist_ok=True)
+            path.write_text(json.dumps({"id": key, "text": "Fine.", "spans": []}))
+            archive.write(path, path.name)
+    votes = load_answers(tmp_path / ("all.zip" if zipped else "team")).votes
+    assert [(vote.id, vote.annotator) for vote in votes] == [("1", "ann01"), ("1", "ann02")]
+
+
+def test_a_corpus_with_annotators_in_a_json_array(make):
+    rows = [{"id": "r", "text": "Fine.", "annotator": name, "spans": []} for name in "ab"]
+    answers = load_answers(make.file("all.json", [*rows, {"id": "s", "text": "Unlabelled."}]))
+    assert [(vote.id, vote.annotator) for vote in answers.votes] == [("r", "a"), ("r", "b")]
+    assert answers.notes == {"records without spans": 1}
+
+
+def read(result, text="The plot is dull, awful."):
+    notes = Counter()
+    return *from_result(msgspec.convert(result, list[Item]), text, notes), notes
+
+
+def test_spans_polarity_and_links_survive_the_trip():
+    spans = [Span(4, 8, "Feature", "conflict"), Span(12, 16, "Opinion"), Span(18, 23, "Opinion")]
+    links = [Link(0, 1, "negative"), Link(None, 2, "positive")]
+    review = Review(id="r", text="The plot is dull, awful.", spans=spans, links=links)
+    assert read(to_result(review)) == (spans, links, {})
+
+
+def test_a_hand_drawn_relation_has_no_labels_and_either_direction(make):
+    choice = {"id": "x12", "type": "choices", "value": {"start": 12, "choices": ["Negative"]}}
+    arrows = [("x4", "x12"), ("x4", "x0"), ("x12", "gone")]
+    relations = [{"type": "relation", "from_id": one, "to_id": two} for one, two in arrows]
+    regions = [make.span(12, 16, "Opinion"), make.span(4, 8), make.span(0, 3, "Person")]
+    spans, links, notes = read([*regions, choice, *relations])
+    assert [span.polarity for span in spans] == [None, "negative", None]
+    assert links == [Link(1, 2, "negative")]
+    assert notes == {"relations that join no Opinion to a target": 2}
+
+
+@pytest.mark.parametrize("kind", ["plain", "expanded"])
+def test_the_real_export_of_edge_cases(data, kind):
+    answers = load_answers(data / "label-studio" / f"edge-cases-{kind}.json")
+    names = sorted({vote.annotator for vote in answers.votes})
+    votes = {(vote.id, names.index(vote.annotator) + 1): vote for vote in answers.votes}
+    assert (len(names), len(votes)) == (3, 28)
+    assert ("url", 2) not in votes and ("lf", 3) not in votes
+    assert votes["leadnl", 2].spans == []
+    assert ("Nolan", "Person") in places(votes["emoji", 1])
+    assert ("Nolan", "Person") in places(votes["spaces", 2])
+    assert ("Scott", "Person") in places(votes["twice", 1])
+    assert votes["plain", 1].links != votes["plain", 2].links
+    assert ("combining", names[1]) in answers.edited
+    assert "spans whose quoted words differ from their offsets" not in answers.notes
+    assert places(answers.prelabels["plain"]) == [("acting", "Feature"), ("great", "Opinion")]
+
+
+@pytest.mark.parametrize(
+    ("name", "people", "reviews"),
+    [
+        ("legalner", 4, 25),
+        ("german_quotes_v1.json", 2, 2),
+        ("bionet_full.json", 1, 2),
+        ("bionet_json_min.json", 1, 2),
+    ],
+)
+def test_other_peoples_exports(data, name, people, reviews):
+    votes = load_answers(data / "label-studio" / name).votes
+    assert len({vote.annotator for vote in votes}) == people
+    assert list(Counter(vote.id for vote in votes).values()) == [people] * reviews
