@@ -11,10 +11,7 @@ from numpy.typing import NDArray
 from ..corpora import GoldspanError, Review, Span
 from ..corpora.record import DEFAULT_LABELS
 from ..syntax import Tokens, tokenize
-
-Indexes = NDArray[np.intp]
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
+from .arrays import Floats, Indexes, Mask, expand
 
 
 @dataclass(frozen=True)
@@ -105,7 +102,16 @@ class Alignment:
     def marked(self) -> Indexes:
         """The tokens that anybody marked."""
         candidates = self.candidates
-        return np.unique(expand(candidates.first, candidates.last - candidates.first)[1])
+        _, token = expand(candidates.first, candidates.last - candidates.first)
+        return np.flatnonzero(np.bincount(token))
+
+    @cached_property
+    def places(self) -> list[tuple[int, int, str]]:
+        """Each candidate's start and end in characters, and its label."""
+        candidates, tokens = self.candidates, self.tokens
+        starts, ends = tokens.start[candidates.first], tokens.end[candidates.last - 1]
+        labels = [self.labels[label] for label in candidates.label.tolist()]
+        return list(zip(starts.tolist(), ends.tolist(), labels, strict=True))
 
     def answers_to(self, reviews: Indexes) -> tuple[Indexes, Indexes]:
         """Every (place in `reviews`, answer to that review)."""
@@ -120,13 +126,7 @@ class Alignment:
 
     def span(self, candidate: int) -> Span:
         """A candidate in characters, with who marked it."""
-        candidates = self.candidates
-        return Span(
-            int(self.tokens.start[candidates.first[candidate]]),
-            int(self.tokens.end[candidates.last[candidate] - 1]),
-            self.labels[candidates.label[candidate]],
-            votes=self._voters[self.marks_of(candidate)],
-        )
+        return Span(*self.places[candidate], votes=self._voters[self.marks_of(candidate)])
 
     def marks_of(self, candidate: int) -> slice:
         return slice(self._mark_bounds[candidate], self._mark_bounds[candidate + 1])
@@ -138,16 +138,6 @@ class Alignment:
     @cached_property
     def _voters(self) -> list[str]:
         return [self.annotators[each] for each in self.annotator[self.marks.answer].tolist()]
-
-
-def expand(starts: Indexes, lengths: Indexes) -> tuple[Indexes, Indexes]:
-    """Spell out many ranges at once, as the number of the range and each of its members.
-
-    >>> expand(np.array([5, 0]), np.array([2, 1]))
-    (array([0, 0, 1]), array([5, 6, 0]))
-    """
-    owner = np.repeat(np.arange(len(starts)), lengths)
-    return owner, np.arange(len(owner)) + (starts - np.cumsum(lengths) + lengths)[owner]
 
 
 def align(votes: Sequence[Review]) -> Alignment:
@@ -220,6 +210,12 @@ def _by_review(votes: Sequence[Review]) -> list[list[Review]]:
 
 
 def _tokenize_at(texts: list[str], base: Indexes, edges: Indexes) -> Tokens:
+    tokens = tokenize(texts)
+    opened = np.searchsorted(tokens.start + base[tokens.text], edges)
+    closed = np.searchsorted(tokens.end + base[tokens.text], edges, side="right")
+    edges = edges[opened > closed]  # Hardly any edge is inside a token, and cutting is slow.
+    if not len(edges):
+        return tokens
     limits = [*np.searchsorted(edges, base), len(edges)]
     return tokenize(
         texts, [(edges[limits[n] : limits[n + 1]] - base[n]).tolist() for n in range(len(texts))]

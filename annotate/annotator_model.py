@@ -11,7 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from ..corpora import GoldspanError
-from .alignment import Alignment, Floats, Indexes, expand
+from .alignment import Alignment
+from .arrays import Floats, Indexes, Mask, expand, tabulate
 
 _ROUNDS = 8
 # Each estimate leans on a broader one by so many imagined tokens: an annotator's on the team's,
@@ -141,9 +142,7 @@ class _People:
         self._seen = sparse.csr_array(
             (weight, (row, column)), shape=(len(tokens), team * (labels + 1) * size)
         )
-        self.vote_shares = _normalised(
-            np.bincount(row * size + tag, weight, len(tokens) * size).reshape(-1, size)
-        )
+        self.vote_shares = _normalised(tabulate(row, tag, weight, (len(tokens), size)))
         unmarked = np.diff(bounds) - np.bincount(text, minlength=len(bounds) - 1)
         self._unmarked = np.bincount(alignment.annotator, unmarked[alignment.review], team)
 
@@ -195,9 +194,10 @@ class _Words:
 
 
 def _shape(word: str) -> int:
-    return [word.isupper(), word[0].isupper(), word[0].isalpha(), word[0].isdigit(), True].index(
-        True
-    )
+    """Capitals, capitalised, lower case, a number or a sign."""
+    if word[0].isalpha():
+        return 0 if word.isupper() else 1 if word[0].isupper() else 2
+    return 3 if word[0].isdigit() else 4
 
 
 def _habits(labels: int) -> Indexes:
@@ -210,7 +210,7 @@ def _habits(labels: int) -> Indexes:
     return habits
 
 
-def _excused(alignment: Alignment, token: Indexes, answer: Indexes) -> np.ndarray:
+def _excused(alignment: Alignment, token: Indexes, answer: Indexes) -> Mask:
     """Whether someone gave the token a label that this answer did not look for."""
     excused = np.zeros(len(token), dtype=bool)
     candidates = alignment.candidates

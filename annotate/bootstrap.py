@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from msgspec import Struct
 
-from .alignment import Floats, Indexes
+from .arrays import Floats, tabulate
 
 RESAMPLES = 1000
 # Resampling fewer reviews than this gives intervals that are narrow by luck.
@@ -47,14 +47,6 @@ def ratios(above: Floats, below: Floats, seed: int) -> list[Estimate]:
     """Column by column, the total of `above` over the total of `below`; rows are reviews."""
     sums = np.stack((above, below), axis=1).astype(float)
     return bootstrap(sums, lambda totals: totals[:, 0] / totals[:, 1], seed)
-
-
-def tabulate(
-    rows: Indexes, columns: Indexes, values: Floats | None, shape: tuple[int, int]
-) -> Floats:
-    """Add up `values`, or count, by row and column."""
-    cells = np.bincount(rows * shape[1] + columns, values, shape[0] * shape[1])
-    return cells.reshape(shape).astype(float)
 
 
 def defined(value: float) -> float | None:

@@ -8,8 +8,8 @@ import numpy as np
 from msgspec import Struct
 from scipy import sparse
 
-from .alignment import Floats, Indexes
-from .bootstrap import Estimate, bootstrap, defined, tabulate
+from .arrays import Floats, Indexes, tabulate
+from .bootstrap import Estimate, bootstrap, defined
 
 EQUAL_RATERS = "Fleiss (1971), by statsmodels"
 UNEQUAL_RATERS = "Fleiss (1971) for unequal rater counts: every item weighs the same"

@@ -6,8 +6,9 @@ from typing import get_args
 import numpy as np
 
 from ..corpora.record import Polarity
-from .alignment import Alignment, Floats, Indexes, Mask, expand
+from .alignment import Alignment
 from .annotator_model import span_probabilities
+from .arrays import Floats, Indexes, Mask, expand, tabulate
 
 POLARITIES: tuple[Polarity, ...] = get_args(Polarity)
 
@@ -70,7 +71,7 @@ def find_consensus(alignment: Alignment) -> Consensus:
 
 def mark_polarities(alignment: Alignment) -> Indexes:
     """For each mark, its place in POLARITIES, or -1 where none was given."""
-    numbers = {None: -1, **{name: number for number, name in enumerate(POLARITIES)}}
+    numbers = {name: number for number, name in enumerate((None, *POLARITIES), -1)}
     return np.array([numbers[span.polarity] for span in alignment.marks.spans], dtype=np.intp)
 
 
@@ -87,8 +88,7 @@ def find_polarities(alignment: Alignment) -> PolarityConsensus:
     compared = voices[candidate] > 1
 
     def tally(weight: Floats) -> Floats:
-        cells = np.bincount(candidate * kinds + given, weight[annotator], size * kinds)
-        return cells.reshape(size, kinds).astype(float)
+        return tabulate(candidate, given, weight[annotator], (size, kinds))
 
     weight = np.ones(team)
     for _ in range(5):

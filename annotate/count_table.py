@@ -78,9 +78,8 @@ def _names_items(table: Table, columns: list[int], rows: list[Row]) -> bool:
         return False
     if len(rows) < 5:
         return len(rows) > 2 and values == list(range(1, len(rows) + 1))
-    if len({_total(row, columns[1:]) for row in rows}) == 1 or values in (
-        list(range(start, start + len(rows))) for start in (0, 1)
-    ):
+    numbered = values[0] in (0, 1) and values[1:] == [(value or 0) + 1 for value in values[:-1]]
+    if numbered or len({_total(row, columns[1:]) for row in rows}) == 1:
         return True
     raise InputError(
         f"`{name}` could number the items or count a category. Name the items' column with "

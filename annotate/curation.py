@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -44,15 +45,11 @@ def curate_answers(answers: Answers, *, auto: bool = False) -> Curation:
         {*alignment.labels, *(span.label for each in rulings.values() for span in each.spans or ())}
     )
     curation = Curation(reliability=_reliability(alignment, consensus), notes=answers.notes)
-    for merged, group, close in _merge(alignment, consensus, labels):
+    for merged, group, how in _merge(alignment, consensus, labels):
         if merged.id in rulings:
             how, merged = "supervisor", _ruled(rulings.pop(merged.id), merged, group)
-        elif close:
-            how = "model" if auto else "nobody"
-        elif len(group) == 1:
-            how = "single answer"
-        else:
-            how = "unanimous" if len({_content(each) for each in group}) == 1 else "vote"
+        elif how == "model" and not auto:
+            how = "nobody"
         _file(curation, merged, how, group)
     for ruling in rulings.values():
         _file(curation, _ruled(ruling, replace(ruling, marked=labels), []), "supervisor", [])
@@ -61,26 +58,25 @@ def curate_answers(answers: Answers, *, auto: bool = False) -> Curation:
 
 def _merge(
     alignment: Alignment, consensus: Consensus, labels: list[str]
-) -> Iterator[tuple[Review, list[Review], bool]]:
-    """Yield each merged review, its answers, and whether it holds a close call."""
+) -> Iterator[tuple[Review, list[Review], str]]:
+    """Yield each merged review, its answers, and how it is settled."""
     polarities = find_polarities(alignment)
     weights = dict(zip(alignment.annotators, polarities.weight.tolist(), strict=True))
-    close = consensus.close | (polarities.close & consensus.kept)
-    limits = np.searchsorted(alignment.candidates.review, np.arange(len(alignment.raters) + 1))
-    for review in range(len(alignment.raters)):
-        group = alignment.answers[alignment.bounds[review] : alignment.bounds[review + 1]]
-        spans = []
-        for candidate in limits[review] + np.flatnonzero(
-            consensus.kept[limits[review] : limits[review + 1]]
-        ):
-            span, given = alignment.span(candidate), alignment.marks_of(candidate)
-            originals = alignment.marks.spans[given]
-            if polarities.polarity[candidate] >= 0:
-                span.polarity = POLARITIES[polarities.polarity[candidate]]
+    close = (consensus.close | (polarities.close & consensus.kept)).tolist()
+    kept, unanimous = consensus.kept.tolist(), consensus.unanimous.tolist()
+    polarity, confidence = polarities.polarity.tolist(), consensus.confidence.round(3).tolist()
+    limits = np.searchsorted(alignment.candidates.review, np.arange(len(alignment.bounds)))
+    for answers, (first, last) in zip(
+        pairwise(alignment.bounds.tolist()), pairwise(limits.tolist()), strict=True
+    ):
+        group, spans = alignment.answers[slice(*answers)], []
+        for candidate in compress(range(first, last), kept[first:last]):
+            span = alignment.span(candidate)
+            originals = alignment.marks.spans[alignment.marks_of(candidate)]
+            span.polarity = POLARITIES[polarity[candidate]] if polarity[candidate] >= 0 else None
             span.source = _shared([each.source for each in originals])
             span.score = _shared([each.score for each in originals])
-            if not consensus.unanimous[candidate]:
-                span.confidence = round(float(consensus.confidence[candidate]), 3)
+            span.confidence = None if unanimous[candidate] else confidence[candidate]
             spans.append(span)
         links, tied = _merge_links(group, spans, weights)
         looked = {label for each in group for label in each.marked or labels}
@@ -97,7 +93,14 @@ def _merge(
             links=links,
             meta=meta,
         )
-        yield merged, group, tied or bool(close[limits[review] : limits[review + 1]].any())
+        if tied or any(close[first:last]):
+            yield merged, group, "model"
+        elif len(group) == 1:
+            yield merged, group, "single answer"
+        elif all(unanimous[first:last]) and len({_content(each) for each in group}) == 1:
+            yield merged, group, "unanimous"
+        else:
+            yield merged, group, "vote"
 
 
 def _merge_links(
@@ -114,8 +117,8 @@ def _merge_links(
         for link in answer.links or ():
             target = None if link.target is None else places[link.target]
             opinion = places[link.opinion]
-            if opinion not in (None, target) and (target is None) == (link.target is None):
-                assert opinion is not None
+            lost = target is None and link.target is not None
+            if opinion is not None and opinion != target and not lost:
                 drawn[target, opinion][str(answer.annotator)] = link.polarity
 
     links, tied = [], False

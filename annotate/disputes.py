@@ -6,7 +6,8 @@ import numpy as np
 from msgspec import Struct
 
 from ..corpora import Span
-from .alignment import Alignment, Floats
+from .alignment import Alignment
+from .arrays import Floats
 
 _PASSAGES, _PASSAGE_TOKENS = 10, 40
 _PHRASES, _PHRASE_LENGTH = 5, 40
@@ -68,7 +69,8 @@ def disputed_phrases(alignment: Alignment) -> dict[str, list[str]]:
 def _division(alignment: Alignment) -> Floats:
     """For each candidate, the share of pairs in which only one of the two marked it."""
     votes, raters = alignment.candidates.votes, alignment.raters[alignment.candidates.review]
-    return 2.0 * votes * (raters - votes) / np.maximum(raters * (raters - 1), 1)
+    shares: Floats = 2.0 * votes * (raters - votes) / np.maximum(raters * (raters - 1), 1)
+    return shares
 
 
 def _passage(alignment: Alignment, review: int, start: int, end: int) -> Passage:

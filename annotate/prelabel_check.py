@@ -6,8 +6,9 @@ import numpy as np
 from msgspec import Struct
 
 from ..corpora import Review
-from .alignment import Alignment, Floats, order_labels
+from .alignment import Alignment, order_labels
 from .answers import Answers
+from .arrays import Floats
 from .bootstrap import Estimate, bootstrap
 from .consensus import find_consensus
 from .span_agreement import SpanAgreement
@@ -58,10 +59,9 @@ def check_rules(alignment: Alignment, answers: Answers, seed: int) -> RuleCheck 
     if not known:
         return None
     truth: dict[str, set[tuple[int, int, str]]] = {review: set() for review in alignment.ids}
-    for candidate in np.flatnonzero(find_consensus(alignment).kept):
-        span = alignment.span(candidate)
-        review = alignment.ids[alignment.candidates.review[candidate]]
-        truth[review].add((span.start, span.end, span.label))
+    reviews = alignment.candidates.review.tolist()
+    for candidate in np.flatnonzero(find_consensus(alignment).kept).tolist():
+        truth[alignment.ids[reviews[candidate]]].add(alignment.places[candidate])
     truth.update({review: set(_sources(ruling)) for review, ruling in answers.rulings.items()})
     proposals = {review: _sources(answers.prelabels[review]) for review in known}
 

@@ -7,8 +7,9 @@ import numpy as np
 from msgspec import Struct
 from scipy import sparse
 
-from .alignment import Alignment, Floats, Indexes
-from .bootstrap import Estimate, bootstrap, defined, ratios, tabulate
+from .alignment import Alignment
+from .arrays import Floats, Indexes, tabulate
+from .bootstrap import Estimate, bootstrap, defined, ratios
 from .disputes import disputed_phrases
 
 OUTCOMES = ("same", "missed", "boundary", "label")
@@ -105,7 +106,7 @@ class SpanAgreement:
         alignment, marks = self.alignment, self.alignment.marks
         team, review = len(alignment.annotators), alignment.review
         others = alignment.candidates.votes[marks.candidate] - 1
-        hits = np.bincount(marks.answer, others, len(review))
+        hits = np.bincount(marks.answer, others, len(review)).astype(float)
         own = self._sizes * (alignment.raters[review] - 1)
         theirs = np.bincount(review, self._sizes)[review] - self._sizes
 
@@ -161,7 +162,9 @@ class SpanAgreement:
     @cached_property
     def _sizes(self) -> Floats:
         """For each answer, how many spans it has."""
-        return np.bincount(self.alignment.marks.answer, minlength=len(self.alignment.answers)) * 1.0
+        return np.bincount(
+            self.alignment.marks.answer, minlength=len(self.alignment.answers)
+        ).astype(float)
 
     @cached_property
     def _by_label(self) -> tuple[Floats, Floats]:

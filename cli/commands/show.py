@@ -1,6 +1,7 @@
 """`goldspan show`: reviews with their spans."""
 
 import os
+import sys
 from itertools import islice
 from typing import Any
 
@@ -48,7 +49,7 @@ def show(
     from ...workflows.show import PAGE_LIMIT, select_reviews, show_page
 
     if limit is None:
-        limit = PAGE_LIMIT if html else 20 if click.get_text_stream("stdout").isatty() else 0
+        limit = PAGE_LIMIT if html else 20 if sys.stdout.isatty() else 0
     if html:
         count, more = show_page(inputs, html, options, limit=limit or None, **filters)
         note(f"Wrote {plural(count, 'review')} to {html}.")
