@@ -7,7 +7,8 @@ from .record import Link, Review, Span, TokenTable
 from .scores import SpanScores, score_spans, span_errors
 from .sources import Inputs
 from .table import Table, open_table
-from .write import Encoded, OutputFormat, output_format, protect_inputs, write_reviews
+from .write import OutputFormat, output_format, protect_inputs, write_reviews
+from .writers import Encoded
 
 __all__ = [
     "Encoded",

@@ -14,7 +14,7 @@ from .options import ReadOptions
 from .record import FORMAT_VERSION, Link, Review, Span
 from .table import column_key
 
-_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,17})(\.\d+(?:E[-+]\d\d)?|,\d{1,2})?")
+_NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,17})((?:\.\d+)?E[-+]\d\d|\.\d+|,\d{1,2})?")
 _OWN_KEYS = frozenset({"v", "spans", "links", "marked", "annotator"})
 # Where spaCy's and doccano's exports keep [start, end, label] triples.
 _TRIPLE_KEYS = ("entities", "label", "labels")

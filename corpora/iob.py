@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import pairwise
 
 from .errors import GoldspanError
@@ -24,6 +25,7 @@ def tag_set(labels: Iterable[str]) -> list[str]:
     return [OUTSIDE, *(f"{prefix}-{label}" for label in labels for prefix in "BI")]
 
 
+@lru_cache(maxsize=4096)
 def is_tag(text: str) -> bool:
     return text in (OUTSIDE, "B", "I") or (
         len(text) > 2 and text[0] in _PREFIXES and text[1] in "-_"

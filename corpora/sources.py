@@ -67,7 +67,7 @@ class Source:
 
     name: str
     suffix: str
-    stream: io.BufferedReader
+    stream: "io.BufferedReader[Any]"
     encoding: str
     # Set where the bytes are those of a regular file.
     path: Path | None = None

@@ -56,6 +56,8 @@ class Table:
             used = _width(cells)
             if not used or (cells[0].strip() == self.header[0] and cells == self.header):
                 continue  # Files joined with `cat` repeat their header.
+            if used == 1 and cells[0] == "```":
+                continue  # It closes a table that was copied from Markdown.
             if used > width or len(cells) < needed:
                 yield InputError(
                     f"the row has {len(cells)} cells but the header has {width}. "

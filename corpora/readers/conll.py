@@ -48,7 +48,7 @@ class _Block:
         if tag is None:
             return
         self.tags.append(tag)
-        if not (self.fault or is_tag(tag)):
+        if tag != OUTSIDE and not (is_tag(tag) or self.fault):
             found = f"the tag {tag!r:.40}" if tag else "no tag"
             problem = f"{word!r:.40} has {found}. Tags look like O, B-Person or I-Person."
             self.fault = InputError(problem, self.path, line)
@@ -84,9 +84,13 @@ def read_token_table(table: Table, keep_spans: bool) -> Entries:
 
 def _blocks(source: Source, layout: Layout, keep_spans: bool) -> Iterator[_Block]:
     block = _Block(source.name)
+    simple = keep_spans and layout.tag is not None and not (layout.numbered or layout.bare)
+    width, word_at, tag_at = layout.width if simple else -1, layout.word, layout.tag or 0
     for number, line in enumerate(source.lines(), 1):
         cells = split_cells(line)
-        if not cells:
+        if len(cells) == width > tag_at and cells[0][0] not in "#-":  # Most lines; a short cut.
+            block.add(number, cells[word_at], cells[tag_at])
+        elif not cells:
             if block.header is None and block.words:
                 yield block
                 block = _Block(source.name)
@@ -132,10 +136,10 @@ def _entry(block: _Block, make: ReviewMaker | None) -> Entry | InputError:
         return entry
     text = block.comments.get("text", "")
     starts = _align(block.words, text)
-    if starts is None and (block.tags or not text):
+    if starts is None:
         text, starts = _join(block.words, [""] + [" "] * (len(block.words) - 1) + [""])
     review = Review(id=block.comments.get("id", "").strip(), text=text)
-    if block.tags and starts is not None:
+    if block.tags:
         review.spans = tags_to_spans(block.tags, starts, _ends(starts, block.words))
     return Entry(review, block.path, block.line)
 

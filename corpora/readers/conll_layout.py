@@ -26,7 +26,8 @@ def split_cells(line: str) -> list[str]:
     line = line.strip(" \t\r\n")
     if "\t" in line:
         return [cell.strip(" ") for cell in line.split("\t") if cell]
-    return [cell for cell in line.split(" ") if cell]
+    cells = line.split(" ")
+    return [cell for cell in cells if cell] if "" in cells else cells
 
 
 def find_layout(head: str, tag_column: int | None = None) -> Layout:

@@ -5,8 +5,9 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
-from itertools import islice
-from typing import Any
+from functools import partial
+from itertools import chain, islice, pairwise, repeat
+from typing import IO, Any
 
 import openpyxl
 from openpyxl.utils.escape import unescape
@@ -22,11 +23,27 @@ _ZERO_PADDED = re.compile("0{2,}")
 def xlsx_rows(source: Source, sheet: str | None, known: Collection[str]) -> Iterator[Cells]:
     with source.seekable() as file:
         try:
-            with warnings.catch_warnings(action="ignore"):  # They concern styles.
-                book = openpyxl.load_workbook(file, read_only=True, data_only=True)
-            yield from enumerate(_rows(_choose(source, book.worksheets, sheet, known)), 1)
+            chosen = _choose(source, _load(file, results=True).worksheets, sheet, known)
+            typed = _load(file, results=False)[chosen.title] if _has_formulas(file) else None
+            yield from enumerate(_rows(chosen, typed), 1)
         except (zipfile.BadZipFile, zlib.error, LookupError, ValueError, SyntaxError) as error:
             raise source.fault(f"the workbook is damaged ({error}).") from None
+
+
+def _load(file: IO[bytes], *, results: bool) -> Any:
+    with warnings.catch_warnings(action="ignore"):  # They concern styles.
+        return openpyxl.load_workbook(file, read_only=True, data_only=results)
+
+
+def _has_formulas(file: IO[bytes]) -> bool:
+    archive = zipfile.ZipFile(file)
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/"):
+            with archive.open(name) as sheet:
+                pieces = iter(partial(sheet.read, 1 << 20), b"")
+                if any(b"</f>" in a[-3:] + b for a, b in pairwise(chain([b""], pieces))):
+                    return True
+    return False
 
 
 def _choose(source: Source, sheets: list[Any], name: str | None, known: Collection[str]) -> Any:
@@ -50,13 +67,23 @@ def _choose(source: Source, sheets: list[Any], name: str | None, known: Collecti
     return chosen[0]
 
 
-def _rows(sheet: Any) -> Iterator[list[str]]:
-    sheet.reset_dimensions()  # Some programs store a wrong size, which would cut rows off.
-    rows = ([_shown(cell) for cell in row] for row in sheet.iter_rows())
+def _rows(sheet: Any, typed: Any = None) -> Iterator[list[str]]:
+    """`typed` is the same sheet, with formulas in place of their results."""
     width = 0
-    for row in rows:
+    for cells, formulas in zip(_cells(sheet), _cells(typed) if typed else repeat(()), strict=False):
+        row = [_shown(cell) for cell in cells]
+        # A review that starts with = is stored as a formula that has no result, or fails.
+        for at, (cell, formula) in enumerate(zip(cells, formulas, strict=False)):
+            failed = cell.value == "#NAME?" or (cell.value is None and cell.data_type == "n")
+            if failed and isinstance(formula.value, str):
+                row[at] = formula.value
         width = max(width, len(row))
         yield row + [""] * (width - len(row))
+
+
+def _cells(sheet: Any) -> Any:
+    sheet.reset_dimensions()  # Some programs store a wrong size, which would cut rows off.
+    return sheet.iter_rows()
 
 
 def _shown(cell: Any) -> str:

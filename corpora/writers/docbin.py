@@ -46,7 +46,8 @@ def _doc(vocab: Vocab, review: Review, table: TokenTable) -> Doc:
     text, kept = review.text, resolve_overlaps(review.spans or [])
     # spaCy's trainer cannot learn an entity that a sentence ends in.
     inside = {offset for span in kept for offset in range(span.start + 1, span.end)}
-    words, spaces, tags = [], [], []
+    words: list[str] = []
+    spaces, tags = [], []
     opens: list[bool | int | None] = []
 
     def add(word: str, tag: str, space: bool = False, opening: bool = False) -> None:

@@ -101,6 +101,12 @@ def test_conll_comments_give_the_id_and_the_text(read, marks):
     assert (review.id, review.text, marks(review)) == ("s1", "See Up!", [("Up", "MOV")])
 
 
+@pytest.mark.parametrize("keep_spans", [True, False])
+def test_a_text_comment_that_does_not_fit_the_tokens_is_ignored(read, keep_spans):
+    [review] = read("a.conll", "# text = Watch Up\nSee O\nUp B-MOV\n", keep_spans)
+    assert review.text == "See Up"
+
+
 def test_the_tag_column_can_be_named(read, marks):
     assert marks(read("a.conll", "Up B-MOV O\nis O O\n", tag_column=2)[0]) == [("Up", "MOV")]
 

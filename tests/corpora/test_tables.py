@@ -31,7 +31,8 @@ SAVED = {
     "spaces after commas": CLEAN.replace(",", ", ").replace(",  ", ", "),
     "empty column": CLEAN.replace("\n", ",\n"),
     "repeated header": CLEAN.replace("007", "id,user,item,rating,text\n007"),
-    "exponent": CLEAN.replace("4.5", "4.5E+00"),
+    "exponent": CLEAN.replace("4.5", "4.5E+00").replace(",3,", ",3E+00,"),
+    "fenced": f"```csv\n{CLEAN}```\n",
     "totals": CLEAN + "Total,,,7.5,\n",
     "units": CLEAN.replace("r1", ",,,(stars),\nr1"),
 }
@@ -76,6 +77,11 @@ def test_xlsx_reads_like_the_csv(tmp_path):
     book["Data"]["C4"].number_format = "0000000"
     book.save(tmp_path / "a.xlsx")
     assert list(read_reviews(tmp_path / "a.xlsx")) == EXPECTED
+
+
+def test_a_review_that_was_stored_as_a_formula_is_kept(tmp_path):
+    workbook(tmp_path / "a.xlsx", Data=[["text"], ["=) loved it"], ["plain"]])
+    assert [review.text for review in read_reviews(tmp_path / "a.xlsx")] == ["=) loved it", "plain"]
 
 
 def test_two_sheets_of_reviews_need_a_choice(tmp_path):
