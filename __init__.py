@@ -6,6 +6,10 @@ from typing import Any
 # Names load on first use, so that `goldspan --help` does not wait for torch.
 _HOMES = {
     "GoldspanError": "corpora.errors",
+    "Labeller": "rules",
+    "label": "workflows.label",
+    "load_pack": "rules",
+    "rule": "rules.functions",
     "Link": "corpora.record",
     "Review": "corpora.record",
     "Span": "corpora.record",

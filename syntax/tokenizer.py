@@ -3,6 +3,7 @@
 import re
 
 _MARKS = r"\u0300-\u036f"
+_INVISIBLE = r"\u200b-\u200f\u2060\ufeff"
 _LETTER = rf"[^\W_][{_MARKS}]*+"
 _APOSTROPHE = "['’´`\x92]"
 _CLITIC = rf"(?i:n{_APOSTROPHE}t|{_APOSTROPHE}(?:s|re|ve|ll|d|m))(?![^\W_])"
@@ -12,17 +13,16 @@ _TOKEN = re.compile(
     rf"""(
       [A-Za-z]++(?=[ ,!?)"])                             # most words; only a short cut
     | (?:https?://|www\.)[^\s<>"]*[\w/]
-    | (?:[A-Za-z]\.){{2,}}+(?![a-z])                     # U.S., e.g.
+    | (?:[A-Za-z]\.){{2,12}}+(?![a-z])                   # U.S., e.g.
     | (?i:{_ABBREVIATIONS})\.(?!\.)
     | [A-HJ-Z]\.(?=[ ]?[A-Z])                            # an initial
     | \d++(?:[.,:/]\d++)++(?:[a-zA-Z]{{1,3}}\b)?         # 3.5, 8/10, 2.4GHz
-    | (?<=[^\W_]){_CLITIC}
     | (?:(?!{_CLITIC}){_LETTER})++                       # a word, with inner hyphens and the like
       (?:(?!{_CLITIC})(?:[-&]|\*++|{_APOSTROPHE})(?:(?!{_CLITIC}){_LETTER})++)*+
     | {_CLITIC}
     | \.{{2,}}+ | -{{2,}}+ | [!?]++ | \*++
     | (?<!\S)(?:[:;]-?[()DP]|<3)(?!\w)                   # an emoticon
-    | \S(?:[\ufe0f\U0001f3fb-\U0001f3ff{_MARKS}]|\u200d\S)*+   # any other sign, or one emoji
+    | [^\s{_INVISIBLE}](?:[\ufe0f\U0001f3fb-\U0001f3ff{_MARKS}]|\u200d\S)*+   # a sign or emoji
     )""",
     re.VERBOSE,
 )

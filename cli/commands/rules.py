@@ -1,0 +1,151 @@
+"""rules new, test, explain and report; catalog import."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from ...corpora import ReadOptions
+from ...reports.terminal import printable
+from ..labelling import labeller_options, workers_option
+from ..options import input_options, inputs_argument
+from ..output import json_option, note, print_json, print_table
+
+if TYPE_CHECKING:
+    from ...rules import Labeller
+    from ...rules.explaining import Finding
+
+_CUES_SHOWN = 5
+_LEAST_CONFIDENCE_SHOWN = 0.02
+
+
+@click.group()
+def rules() -> None:
+    """Copy, test and inspect rule packs."""
+
+
+@rules.command()
+@click.argument("folder", type=click.Path())
+@click.option("--rules", "pack", default="movie", show_default=True, help="The pack to copy.")
+def new(folder: str, pack: str) -> None:
+    """Copy a pack into FOLDER, to edit."""
+    from ...workflows.rules import new_pack
+
+    note(f"Edit {new_pack(folder, pack)}, then run: goldspan rules test --rules {folder}")
+
+
+@rules.command()
+@click.argument("pack", required=False)
+@labeller_options
+@json_option
+def test(labeller: "Labeller", as_json: bool) -> None:
+    """Run each rule's examples. Exits with 1 if any fails."""
+    from ...workflows.rules import check_examples
+
+    results = check_examples(labeller)
+    failed = [result for result in results if result.problems]
+    if as_json:
+        print_json(results)
+    else:
+        for result in failed:
+            problems = "".join(f"\n    {problem}" for problem in result.problems)
+            click.echo(printable(f"{result.rule}: {result.example}{problems}"))
+        click.echo(f"{len(results) - len(failed)} of {len(results)} examples hold.")
+    if failed:
+        raise click.exceptions.Exit(1)
+
+
+@rules.command()
+@click.argument("text")
+@click.option("--title", help="The name of what the text reviews.")
+@click.option("--all", "everything", is_flag=True, help="Show every candidate and every cue.")
+@labeller_options
+@json_option
+def explain(
+    text: str, title: str | None, everything: bool, labeller: "Labeller", as_json: bool
+) -> None:
+    """Show a text's features, what fired, and what was pruned and why."""
+    from ...workflows.rules import explain_rules
+
+    explanation = explain_rules(text, labeller, title=title)
+    if as_json:
+        print_json(explanation)
+        return
+    columns = ["text", "stem", "pos", "chunk", "case"]
+    print_table(["word", *columns[1:]], [[word[c] for c in columns] for word in explanation.words])
+    findings = explanation.findings
+    shown = [
+        f for f in findings if everything or f.vetoes or f.confidence >= _LEAST_CONFIDENCE_SHOWN
+    ]
+    for heading, kept in (("Kept", True), ("Pruned", False)):
+        click.echo(f"\n{heading}:")
+        described = [_describe(each, everything) for each in shown if each.kept == kept]
+        click.echo(printable("\n".join(described)) or "  nothing")
+    if len(shown) < len(findings):
+        click.echo(f"  and {len(findings) - len(shown)} very unlikely; --all shows them.")
+
+
+def _describe(finding: "Finding", everything: bool) -> str:
+    lines = [f"  {finding.label} `{finding.text}` ({finding.confidence:.2f})"]
+    lines[0] += f" by {', '.join(finding.rules)}"
+    if finding.pruned_because:
+        lines.append(f"      pruned: {finding.pruned_because}")
+    cues = list(finding.evidence.items())[: None if everything else _CUES_SHOWN]
+    if cues:
+        lines.append("      " + ", ".join(f"{name} {odds:+.1f}" for name, odds in cues))
+    return "\n".join(lines)
+
+
+@rules.command()
+@inputs_argument
+@labeller_options
+@workers_option
+@json_option
+@input_options
+def report(
+    inputs: tuple[str, ...],
+    labeller: "Labeller",
+    workers: int | None,
+    as_json: bool,
+    options: ReadOptions,
+) -> None:
+    """Give each rule's coverage and conflicts, and its precision if the input has gold spans."""
+    from msgspec.structs import astuple
+
+    from ...workflows.rules import report_rules
+
+    result = report_rules(inputs, labeller, options=options, workers=workers)
+    if as_json:
+        print_json(result)
+        return
+    click.echo(f"{result.coverage:.1%} of {result.reviews:,} reviews hold a span.\n")
+    header = ["rule", "label", "proposed", "kept", "coverage", "conflicts", "precision", "unpruned"]
+    print_table(header, map(astuple, result.rules))
+    for heading, counts in (("veto", result.vetoes), ("conflict", result.conflicts)):
+        if counts:
+            click.echo()
+            print_table([heading, "spans"], counts.items())
+
+
+@click.group()
+def catalog() -> None:
+    """Prepare catalogues of names."""
+
+
+@catalog.command("import")
+@click.argument("sources", nargs=-1, required=True, type=click.Path(exists=True))
+@click.option("-o", "--output", "out", required=True, metavar="FOLDER", help="Where to write it.")
+@click.option("--encoding", metavar="NAME", help="The encoding of tables.  [default: utf-8]")
+@json_option
+def import_(sources: tuple[str, ...], out: str, encoding: str | None, as_json: bool) -> None:
+    """Index IMDb's dataset files (or their folder), or tables of names, for --catalog."""
+    from ...workflows.rules import import_catalog
+
+    counts = import_catalog(sources, out, encoding=encoding, progress=True)
+    if as_json:
+        print_json(counts)
+    else:
+        print_table(["label", "names"], counts.items())
+    note(f"Use it with: --catalog {out}")
+
+
+COMMANDS = [rules, catalog]

@@ -1,0 +1,59 @@
+"""Fills a pack's `adapt` lists from a sample of the reviews, and freezes them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from .conditions import Context
+from .pack import Pack
+from .schema import Miner
+from .wordlist import WordList
+
+# Scores are shrunk as if this many more uninformative mentions had been seen.
+_PRIOR_MENTIONS = 4
+
+
+def adapt(pack: Pack, contexts: Iterable[Context]) -> Pack:
+    """The pack with its lists mined and no `adapt` section left, so that it never changes again."""
+    matches: dict[str, Counter[str]] = {miner.name: Counter() for miner in pack.adapt}
+    mentions: Counter[str] = Counter()
+    for context in contexts:
+        shard = context.shard
+        forms = list(shard.forms)
+        mentions.update(dict(zip(forms, np.bincount(shard.form).tolist(), strict=True)))
+        for miner in pack.adapt:
+            first, last = context.find(miner, every=True)
+            matches[miner.name].update(
+                " ".join([forms[form] for form in shard.form[start:end].tolist()])
+                for start, end in zip(first.tolist(), last.tolist(), strict=True)
+            )
+    mined = {}
+    for miner in pack.adapt:
+        scores = _scores(miner, matches[miner.name], mentions, pack)
+        best = sorted(scores.items(), key=lambda entry: (-entry[1], entry[0]))
+        entries = {entry: round(score, 3) for entry, score in best if score > 0}
+        mined[miner.name] = WordList(entries | pack.lists[miner.name].entries)
+    return replace(pack, lists=pack.lists | mined, adapt=[])
+
+
+def _scores(
+    miner: Miner, matches: Counter[str], mentions: Counter[str], pack: Pack
+) -> dict[str, float]:
+    total = max(mentions.total(), 1)
+    if miner.measure == "count":
+        # Against the sample's size, so that a score means the same for 500 reviews as for 5,000.
+        return {
+            entry: math.log1p((n - 1) * 20_000 / (total + 5_000)) for entry, n in matches.items()
+        }
+    if miner.measure == "share":
+        return {
+            entry: n / (max(n, mentions[entry.rpartition(" ")[2]]) + _PRIOR_MENTIONS)
+            for entry, n in matches.items()
+        }
+    general = pack.lists[miner.against or ""].entries
+    rarest = min(general.values(), default=0.0)
+    expected = {entry: total * math.exp(general.get(entry, rarest)) / 1e6 for entry in matches}
+    return {entry: math.log((n + 0.5) / (expected[entry] + 0.5)) for entry, n in matches.items()}

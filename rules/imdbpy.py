@@ -1,0 +1,79 @@
+"""Looks names up in a local IMDbPY (cinemagoer) database, and remembers the answers on disk."""
+
+import hashlib
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from ..corpora import GoldspanError
+from ..corpora.errors import import_extra
+from .catalog import Table
+from .keys import name_keys
+
+LOOKED_UP_LABELS = ("Person", "Movie")
+_FAME = 0.5
+_SQLITE = "sqlite:///"
+
+
+class Imdbpy:
+    def __init__(self, uri: str) -> None:
+        self.uri = uri if "://" in uri else _SQLITE + uri
+        identity = self.uri
+        if self.uri.startswith(_SQLITE):
+            path = Path(self.uri.removeprefix(_SQLITE)).resolve()
+            if not path.is_file():
+                raise GoldspanError(
+                    f"There is no IMDbPY database at {path}. Build one from IMDb's dataset "
+                    "files with s32cinemagoer.py, or use `goldspan catalog import`."
+                )
+            identity = f"{path} {path.stat().st_mtime_ns} {path.stat().st_size}"
+        # Hashed, as a URI may hold a password.
+        digest = hashlib.sha256(identity.encode()).hexdigest()[:24]
+        self._cache = user_cache_path("goldspan", ensure_exists=True) / f"imdbpy-{digest}.sqlite"
+        self._connections: dict[int, Any] = {}
+        self._search("Person", "Ida Lupino")  # A wrong database fails now, not in a worker.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_connections": {}}
+
+    def confirm(self, label: str, names: set[str]) -> Table:
+        """Those of `names` that the database holds exactly."""
+        confirmed = []
+        with closing(sqlite3.connect(self._cache, timeout=60, isolation_level=None)) as cache:
+            cache.execute("PRAGMA synchronous = OFF")
+            cache.execute(
+                "CREATE TABLE IF NOT EXISTS answers (label, name, found, PRIMARY KEY (label, name))"
+            )
+            for name in names:
+                query = "SELECT found FROM answers WHERE label = ? AND name = ?"
+                answer = cache.execute(query, (label, name)).fetchone()
+                if answer is None:
+                    answer = (self._search(label, name),)
+                    cache.execute("REPLACE INTO answers VALUES (?, ?, ?)", (label, name, *answer))
+                if answer[0]:
+                    confirmed.append(name)
+        return Table.build(label, name_keys(confirmed), np.full(len(confirmed), _FAME, np.float32))
+
+    def _search(self, label: str, name: str) -> bool:
+        # The search is by sound: it crashes on a name without a Latin letter, and its hits are loose.
+        if not any("a" <= letter <= "z" for letter in name.lower()):
+            return False
+        imdb = import_extra("imdb", "imdbpy", "--imdbpy")
+        try:
+            # A connection must not cross a fork.
+            if os.getpid() not in self._connections:
+                self._connections[os.getpid()] = imdb.Cinemagoer("s3", uri=self.uri)
+            database = self._connections[os.getpid()]
+            if label == "Person":
+                hits = [person.get("name", "") for person in database.search_person(name)]
+            else:
+                hits = [movie.get("title", "") for movie in database.search_movie(name)]
+        except (imdb.IMDbError, sqlite3.Error) as error:
+            problem = str(error).replace(self.uri, "the URI")
+            raise GoldspanError(f"IMDbPY could not search its database: {problem}") from error
+        return bool(name_keys([name])[0] in name_keys(hits))

@@ -1,0 +1,68 @@
+"""64-bit keys for names, equal whatever their case, accents and punctuation.
+
+A key is a polynomial of the name's letters, so the key of any run of tokens follows from running
+sums, and millions of names are compared without making a string.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..syntax.tokenizer import is_clitic
+from ..syntax.tokens import Indexes, Tokens
+
+Keys = NDArray[np.uint64]
+
+_BASE = 0x9E3779B97F4A7C15
+_INVERSE = pow(_BASE, -1, 2**64)
+_SILENT = re.compile(r"[\u0300-\u036f'’‘´`\x92]+")
+_SEPARATORS = re.compile(r"[^\w\0]+")
+
+
+def name_keys(names: Sequence[str]) -> Keys:
+    """A name without letters or digits has the key 0."""
+    return _polynomials([" " + name for name in names])[0]
+
+
+class SpanKeys:
+    """The keys of token ranges; they equal the `name_keys` of the ranges' text."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        spaced = [word if is_clitic(word) else " " + word for word in tokens.words]
+        keys, lengths = _polynomials(spaced)
+        longest = int(lengths.max(initial=0))
+        ahead = _running_product(_powers(_BASE, longest)[lengths][tokens.word])
+        self._back = _running_product(_powers(_INVERSE, longest)[lengths][tokens.word])
+        self._sums = np.zeros(len(tokens) + 1, dtype=np.uint64)
+        np.cumsum(keys[tokens.word] * ahead[:-1], out=self._sums[1:])
+
+    def __call__(self, first: Indexes, last: Indexes) -> Keys:
+        return (self._sums[last] - self._sums[first]) * self._back[first]
+
+
+def _polynomials(strings: list[str]) -> tuple[Keys, Indexes]:
+    if not strings:
+        return np.zeros(0, dtype=np.uint64), np.zeros(0, dtype=np.intp)
+    joined = "\0".join([string.replace("\0", " ") for string in strings]) + "\0"
+    # Apostrophes go first, as decomposing would turn some of them into spaces.
+    folded = unicodedata.normalize("NFKD", _SILENT.sub("", joined).replace("&", " and "))
+    folded = _SEPARATORS.sub(" ", _SILENT.sub("", folded.casefold())).replace(" \0", "\0")
+    letters = np.frombuffer(folded.encode(), dtype=np.uint8)
+    ends = np.flatnonzero(letters == 0)
+    starts = np.concatenate(([0], ends[:-1] + 1))
+    lengths = ends - starts
+    places = np.arange(len(letters)) - np.repeat(starts, lengths + 1)
+    return np.add.reduceat(letters * _powers(_BASE, int(lengths.max()))[places], starts), lengths
+
+
+def _powers(base: int, highest: int) -> Keys:
+    return _running_product(np.full(highest, base, dtype=np.uint64))
+
+
+def _running_product(factors: Keys) -> Keys:
+    products = np.ones(len(factors) + 1, dtype=np.uint64)
+    np.cumprod(factors, out=products[1:])
+    return products

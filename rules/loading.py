@@ -1,0 +1,230 @@
+"""Finds, reads, merges and checks packs. Every fault is reported with its file and line."""
+
+import math
+from collections.abc import Callable
+from difflib import get_close_matches
+from functools import partial
+from pathlib import Path
+
+from ..corpora import GoldspanError, InputError
+from .pack import BUILT_IN, BUILT_IN_FOLDER, PACK_FILE, Pack
+from .pattern import Pattern, PatternError, Phrase, Token, parse_pattern
+from .schema import PACK_VERSION, PATTERN_FIELDS, Conditions, Cue, Miner, PackFile, Rule
+from .wordlist import WordList
+from .yamlfile import YamlFile, read_text
+
+_SECTIONS = ("adapt", "rules", "vetoes", "cues")
+_SHARED = ("base", "opinions")
+_RESERVED = ("bias", "threshold")
+_DEEPEST_REFERENCE = 20
+
+Blame = Callable[..., InputError]
+
+
+def load_pack(source: str | Path | Pack, *, fitted: bool = True) -> Pack:
+    """Load a built-in pack by name, or a folder or YAML file.
+
+    With `fitted=False`, weights may be missing, as they are before a pack is first fitted.
+    """
+    if isinstance(source, Pack):
+        return source
+    path = _locate(source, Path())
+    if path is None:
+        raise GoldspanError(
+            f"There is no rule pack {str(source)!r}. Choose {', '.join(BUILT_IN)}, "
+            f"a YAML file, or a folder with a {PACK_FILE}."
+        )
+    loader = _Loader()
+    loader.merge(path)
+    loader.check(fitted)
+    return loader.pack
+
+
+def read_list(path: Path) -> dict[str, float]:
+    """One entry a line, with an optional tab and score. Lines that start with `# ` are comments."""
+    entries = {}
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        entry, _, score = line.strip().partition("\t")
+        if entry and not entry.startswith("# "):
+            try:
+                entries[entry] = value = float(score.replace(",", ".") or 1)
+            except ValueError:
+                value = math.nan
+            if not math.isfinite(value):
+                raise InputError(f"expected a number such as 0.5, not {score!r}.", path, number)
+    return entries
+
+
+def _locate(source: str | Path, beside: Path) -> Path | None:
+    if isinstance(source, str) and source in (*BUILT_IN, *_SHARED):
+        return BUILT_IN_FOLDER / source / PACK_FILE
+    path = beside / Path(source).expanduser()
+    path = path / PACK_FILE if path.is_dir() else path
+    return path if path.is_file() else None
+
+
+def _unknown(kind: str, name: str, known: list[str]) -> str:
+    near = get_close_matches(name, known, 1)
+    return f"there is no {kind} `{name}`." + (f" Did you mean `{near[0]}`?" if near else "")
+
+
+class _Loader:
+    def __init__(self) -> None:
+        self.pack = Pack()
+        self.seen: set[Path] = set()
+        self.blame_part: dict[str, Blame] = {}
+        self.blame_pattern: dict[str, Blame] = {}
+        self.resolving: list[str] = []
+
+    def merge(self, path: Path) -> None:
+        self.seen.add(path.resolve())
+        file, pack = YamlFile(path), self.pack
+        version = file.content.get("version", "") if isinstance(file.content, dict) else ""
+        if str(version).isdecimal() and int(version) > PACK_VERSION:
+            raise file.error(f"pack format {version} needs a newer goldspan.", "version")
+        layer = file.convert(PackFile)
+        if layer.extends:
+            parent = _locate(layer.extends, path.parent)
+            if parent is None:
+                raise file.error(_unknown("pack", layer.extends, list(BUILT_IN)), "extends")
+            if parent.resolve() in self.seen:
+                raise file.error("packs extend each other in a circle.", "extends")
+            self.merge(parent)
+        pack.name = layer.name or (
+            path.resolve().parent.name if path.name == PACK_FILE else path.stem
+        )
+        pack.labels = list(dict.fromkeys(layer.labels + pack.labels))
+        pack.guideline = layer.guideline or pack.guideline
+        if layer.catalog:
+            pack.catalog = _inside(file, layer.catalog, "catalog")
+        self._merge_weights(file, layer)
+        for name, entries in layer.lists.items():
+            if isinstance(entries, str):
+                entries = read_list(_inside(file, entries, "lists", name))
+            scored = dict.fromkeys(entries, 1.0) if isinstance(entries, list) else entries
+            pack.lists[name] = WordList(pack.lists.get(name, WordList({})).entries | scored)
+        pack.patterns |= layer.patterns
+        self.blame_pattern |= {n: partial(_at, file, ("patterns", n)) for n in layer.patterns}
+        self._merge_parts(file, layer)
+
+    def _merge_weights(self, file: YamlFile, layer: PackFile) -> None:
+        weights = layer.weights
+        if isinstance(weights, str):
+            weights = YamlFile(_inside(file, weights, "weights")).convert(
+                dict[str, dict[str, float]]
+            )
+        for label, values in weights.items():
+            self.pack.weights.setdefault(label, {}).update(values)
+
+    def _merge_parts(self, file: YamlFile, layer: PackFile) -> None:
+        for index, name in enumerate(layer.remove):
+            if name not in self.blame_part:
+                problem = _unknown("rule, veto or cue", name, list(self.blame_part))
+                raise file.error(problem, "remove", index)
+        own: set[str] = set()
+        for section in _SECTIONS:
+            for index, part in enumerate(getattr(layer, section)):
+                if part.name in own or part.name in _RESERVED:
+                    raise file.error(f"the name `{part.name}` is taken.", section, index)
+                own.add(part.name)
+                self.blame_part[part.name] = partial(_at, file, (section, index))
+        for section in _SECTIONS:
+            inherited = getattr(self.pack, section)
+            kept = [part for part in inherited if part.name not in {*own, *layer.remove}]
+            setattr(self.pack, section, kept + getattr(layer, section))
+        if not layer.labels:  # Without a list of labels, the rules' own are the pack's.
+            named = [rule.label for rule in layer.rules if isinstance(rule.label, str)]
+            self._check_spelling(named, file)
+            self.pack.labels = list(dict.fromkeys(self.pack.labels + named))
+
+    def _check_spelling(self, labels: list[str], file: YamlFile) -> None:
+        for index, label in enumerate(labels):
+            near = get_close_matches(label.title(), self.pack.labels, 1, cutoff=0.8)
+            if near and label not in self.pack.labels:
+                problem = _unknown("label", label, near) + " List a new label under `labels`."
+                raise file.error(problem, "rules", index, "label")
+
+    def check(self, fitted: bool) -> None:
+        pack = self.pack
+        for miner in pack.adapt:
+            pack.lists.setdefault(miner.name, WordList({}))
+        for name, source in pack.patterns.items():
+            self._parse(source, self.blame_pattern[name])
+        for part in pack.parts:
+            blame = self.blame_part[part.name]
+            for key in (*PATTERN_FIELDS, "nearest"):
+                if (source := getattr(part, key, None)) is not None:
+                    self._parse(source, partial(blame, key=key))
+            self._check_names(part, blame)
+            self._check_shape(part, blame, fitted)
+        if not pack.rules:
+            raise GoldspanError(f"The pack `{pack.name}` has no rules. Add some under `rules:`.")
+
+    def _check_names(self, part: Conditions, blame: Blame) -> None:
+        pack = self.pack
+        labels = [part.label] if isinstance(part.label, str) else part.label or []
+        for label in labels + ([part.repeats.label] if part.repeats else []):
+            if label not in pack.labels:
+                raise blame(_unknown("label", label, pack.labels), key="label")
+            if label.split() != [label]:
+                raise blame(
+                    f"a label is one word, as it must fit an IOB tag: `{label}`.", key="label"
+                )
+        for key in ("score", "unlike", "against"):
+            if (name := getattr(part, key, None)) is not None and name not in pack.lists:
+                raise blame(_unknown("list", name, list(pack.lists)), key=key)
+
+    def _check_shape(self, part: Conditions, blame: Blame, fitted: bool) -> None:
+        pack = self.pack
+        if isinstance(part, Rule | Miner) and part.match is None:
+            raise blame(f"`{part.name}` needs a `match`.")
+        if isinstance(part, Rule) and part.label is None:
+            raise blame(f"`{part.name}` needs a `label`.")
+        if isinstance(weight := getattr(part, "weight", None), float) and not math.isfinite(weight):
+            raise blame(f"`{part.name}` needs a finite weight.")
+        if isinstance(part, Miner) and part.measure == "keyness" and part.against is None:
+            raise blame("keyness needs `against`: a list of log frequencies in general English.")
+        if (
+            isinstance(part, Cue)
+            and part.nearest
+            and not isinstance(pack.parsed[part.nearest], Token)
+        ):
+            raise blame("`nearest` takes one token, such as <pos=NN>.", key="nearest")
+        if fitted and isinstance(part, Rule | Cue) and part.weight == "fitted":
+            if not any(part.name in weights for weights in pack.weights.values()):
+                raise blame(f"`{part.name}` needs a `weight`, such as 2 or -2.")
+
+    def _parse(self, source: str, blame: Blame) -> Pattern:
+        if source not in self.pack.parsed:
+            try:
+                self.pack.parsed[source] = parse_pattern(source, self._resolve)
+            except PatternError as error:
+                raise blame(f"in the pattern `{source.strip()[:60]}`: {error}") from error
+        return self.pack.parsed[source]
+
+    def _resolve(self, name: str) -> Pattern:
+        pack = self.pack
+        if name in pack.lists:
+            return Phrase(name)
+        if name not in pack.patterns:
+            raise PatternError(_unknown("list or pattern", name, [*pack.lists, *pack.patterns]))
+        if name in self.resolving or len(self.resolving) > _DEEPEST_REFERENCE:
+            raise PatternError(f"`${name}` leads back to itself, or through too many patterns.")
+        self.resolving.append(name)
+        pattern = self._parse(pack.patterns[name], self.blame_pattern[name])
+        self.resolving.pop()
+        return pattern
+
+
+def _at(file: YamlFile, steps: tuple[str | int, ...], problem: str, key: str = "") -> InputError:
+    return file.error(problem, *steps, key)
+
+
+def _inside(file: YamlFile, name: str, *steps: str) -> Path:
+    """A pack reads only files of its own folder, so a stranger's pack cannot copy out yours."""
+    folder = file.path.resolve().parent
+    path = (folder / name).resolve()
+    if not path.is_relative_to(folder) or not path.is_file():
+        hint = " Write a list of words in brackets: [one, two]." if steps[0] == "lists" else ""
+        raise file.error(f"there is no file `{name}` inside the pack's folder.{hint}", *steps)
+    return path

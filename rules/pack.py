@@ -1,0 +1,45 @@
+"""A rule pack: its files merged with those of the packs it extends, and checked."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .pattern import Pattern
+from .schema import Conditions, Cue, Miner, Rule, Veto
+from .wordlist import WordList
+
+PACK_FILE = "pack.yaml"
+BUILT_IN = ("movie", "restaurant", "laptop", "generic")
+BUILT_IN_FOLDER = Path(__file__).parent / "packs"
+
+
+@dataclass
+class Pack:
+    name: str = ""
+    labels: list[str] = field(default_factory=list)
+    guideline: str = ""
+    catalog: Path | None = None
+    # For each label: `bias`, `threshold`, and the weights of rules and cues by name.
+    weights: dict[str, dict[str, float]] = field(default_factory=dict)
+    lists: dict[str, WordList] = field(default_factory=dict)
+    patterns: dict[str, str] = field(default_factory=dict)
+    adapt: list[Miner] = field(default_factory=list)
+    rules: list[Rule] = field(default_factory=list)
+    vetoes: list[Veto] = field(default_factory=list)
+    cues: list[Cue] = field(default_factory=list)
+    # Each pattern above, parsed, by its source text.
+    parsed: dict[str, Pattern] = field(default_factory=dict)
+
+    @property
+    def parts(self) -> list[Conditions]:
+        return [*self.adapt, *self.rules, *self.vetoes, *self.cues]
+
+    def weight(self, part: Rule | Cue, label: str) -> float:
+        if isinstance(part.weight, str):
+            return self.weights.get(label, {}).get(part.name, 0.0)
+        return part.weight or 0.0
+
+    def bias(self, label: str) -> float:
+        return self.weights.get(label, {}).get("bias", 0.0)
+
+    def threshold(self, label: str) -> float:
+        return self.weights.get(label, {}).get("threshold", 0.5)

@@ -1,0 +1,71 @@
+"""Writes a pack as one folder that needs no other pack."""
+
+import re
+import shutil
+from pathlib import Path
+
+import msgspec
+import yaml
+
+from ..corpora.atomic import atomic_folder
+from .pack import PACK_FILE, Pack
+from .schema import PACK_VERSION
+
+_LONGEST_INLINE_LIST = 60
+
+
+def save_pack(pack: Pack, folder: str | Path) -> None:
+    with atomic_folder(folder, PACK_FILE) as draft:
+        content: dict[str, object] = {
+            "version": PACK_VERSION,
+            "name": pack.name,
+            "labels": pack.labels,
+            "guideline": pack.guideline,
+            "weights": "weights.yaml",
+        }
+        write_weights(pack.weights, draft / "weights.yaml")
+        if pack.catalog:
+            content["catalog"] = name = "catalog" + "".join(pack.catalog.suffixes)
+            shutil.copyfile(pack.catalog, draft / name)
+        lists: dict[str, object] = {}
+        for number, (name, words) in enumerate(pack.lists.items()):
+            if len(words.entries) <= _LONGEST_INLINE_LIST and set(words.entries.values()) <= {1.0}:
+                lists[name] = list(words.entries)
+            else:
+                stem = name if re.fullmatch(r"[a-z][a-z-]*", name) else number
+                lists[name] = file = f"lists/{stem}.txt"
+                write_list(words.entries, draft / file)
+        content |= {"lists": lists, "patterns": pack.patterns}
+        for section in ("adapt", "rules", "vetoes", "cues"):
+            content[section] = msgspec.to_builtins(getattr(pack, section))
+        text = yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
+        (draft / PACK_FILE).write_text(text, encoding="utf-8")
+
+
+def write_list(entries: dict[str, float], path: Path, comment: str = "") -> None:
+    path.parent.mkdir(exist_ok=True)
+    lines = [f"# {comment}"] if comment else []
+    lines += [entry if score == 1 else f"{entry}\t{score}" for entry, score in entries.items()]
+    path.write_text("\n".join(lines) + "\n", encoding="utf-8")
+
+
+def write_weights(weights: dict[str, dict[str, float]], path: Path) -> None:
+    path.write_text(yaml.safe_dump(weights, sort_keys=False, allow_unicode=True), encoding="utf-8")
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes YAML as a person would: words on one line, and the guideline as a block."""
+
+    def ignore_aliases(self, data: object) -> bool:
+        return True
+
+    def represent_text(self, text: str) -> yaml.ScalarNode:
+        return self.represent_scalar("tag:yaml.org,2002:str", text, "|" if "\n" in text else None)
+
+    def represent_items(self, items: list[object]) -> yaml.SequenceNode:
+        words = all(isinstance(item, str) and len(item) < 25 for item in items)
+        return self.represent_sequence("tag:yaml.org,2002:seq", items, flow_style=words)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+_Dumper.add_representer(list, _Dumper.represent_items)

@@ -1,0 +1,96 @@
+"""What a pack's YAML file may hold."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+PACK_VERSION = 1
+# The weight stands in the pack's `weights`.
+Fitted = Literal["fitted"]
+
+
+class _Strict(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Repeats(_Strict, kw_only=True):
+    """The span repeats `part` of another span of the review that was accepted as `label`."""
+
+    label: str
+    part: Literal["whole", "first", "last"] = "whole"
+
+
+class Conditions(_Strict, kw_only=True):
+    """All that are given must hold."""
+
+    name: str
+    label: str | list[str] | None = None
+    after: str | None = None
+    match: str | None = None
+    before: str | None = None
+    not_after: str | None = None
+    not_before: str | None = None
+    contains: str | None = None
+    within: str | None = None
+    sentence: str | None = None
+    review: str | None = None
+    known: str | None = None
+    listed: str | None = None
+    title: bool = False
+    repeats: Repeats | None = None
+    unlike: str | None = None
+
+    def concerns(self, label: str) -> bool:
+        return self.label in (None, label) or (isinstance(self.label, list) and label in self.label)
+
+
+PATTERN_FIELDS = (
+    "after", "match", "before", "not_after", "not_before", "contains", "within", "sentence", "review"
+)  # fmt: skip
+
+
+class Rule(Conditions, kw_only=True):
+    """Proposes spans. Without a weight they are certain, and only a veto or an overlap stops them."""
+
+    every: bool = False
+    priority: int = 0
+    weight: float | Fitted | None = None
+    examples: list[str] = []
+    counterexamples: list[str] = []
+
+
+class Veto(Conditions, kw_only=True):
+    examples: list[str] = []
+
+
+class Cue(Conditions, kw_only=True):
+    """Evidence for or against a span that a weighed rule proposed."""
+
+    score: str | None = None
+    of: Literal["span", "first", "last", "each", "previous", "next", "sentence", "nearby"] = "span"
+    nearest: str | None = None
+    weight: float | Fitted = "fitted"
+
+
+class Miner(Conditions, kw_only=True):
+    """Fills the list `name` with scored words and phrases from the first reviews of the input."""
+
+    measure: Literal["keyness", "share", "count"]
+    against: str | None = None
+
+
+class PackFile(_Strict, kw_only=True):
+    version: int = PACK_VERSION
+    name: str | None = None
+    extends: str | None = None
+    labels: list[str] = []
+    guideline: str = ""
+    remove: list[str] = []
+    catalog: str | None = None
+    weights: str | dict[str, dict[str, float]] = {}
+    lists: dict[str, str | list[str] | dict[str, float]] = {}
+    patterns: dict[str, str] = {}
+    adapt: list[Miner] = []
+    rules: list[Rule] = []
+    vetoes: list[Veto] = []
+    cues: list[Cue] = []

@@ -1,0 +1,88 @@
+"""Reads YAML into typed structures, and finds the line of anything in it."""
+
+import re
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+import yaml
+
+from ..corpora import InputError
+
+T = TypeVar("T")
+
+_LARGEST_FILE = 20_000_000
+_DEEPEST_NESTING = 12
+_STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
+_FIELD = re.compile(r"unknown field `(.*)`")
+_PLAIN_WORDS = {"Object contains unknown field": "unknown key", "Object missing required field": "missing key"}  # fmt: skip
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > _LARGEST_FILE:
+        raise InputError(f"a pack's file may hold {_LARGEST_FILE:,} bytes at most.", path)
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError("this is not UTF-8. Save the file as UTF-8.", path, line) from error
+
+
+class YamlFile:
+    """Every scalar stays text until the structure asks for a number, so `no` and `007` are words."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.lines: dict[tuple[str | int, ...], int] = {}
+        try:
+            self._events = yaml.parse(
+                read_text(path), getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+            )
+            roots = [self._build(e, ()) for e in self._events if isinstance(e, yaml.NodeEvent)]
+        except yaml.YAMLError as error:
+            mark = getattr(error, "problem_mark", None)
+            problem = f"{getattr(error, 'problem', error)}. Check the indentation (no tabs), and quote a value that holds `: ` or starts with a sign."  # fmt: skip
+            raise InputError(problem, path, mark and mark.line + 1) from error
+        if len(roots) != 1:
+            raise InputError("expected one YAML document, such as `rules:` and its list.", path, 1)
+        self.content = roots[0]
+
+    def convert(self, kind: type[T]) -> T:
+        try:
+            return msgspec.convert(self.content, kind, strict=False)
+        except msgspec.ValidationError as error:
+            problem, _, where = str(error).partition(" - at `$")
+            steps = [name or int(index) for name, index in _STEP.findall(where.split("[...]")[0])]
+            steps += _FIELD.findall(problem)
+            for phrase, plain in _PLAIN_WORDS.items():
+                problem = problem.replace(phrase, plain)
+            inside = f" in `{where.strip('.`')}`" if where else ""
+            raise self.error(f"{problem}{inside}.", *steps) from error
+
+    def error(self, problem: str, *steps: str | int) -> InputError:
+        while steps and steps not in self.lines:
+            steps = steps[:-1]
+        return InputError(problem, self.path, self.lines.get(steps, 1))
+
+    def _build(self, event: Any, steps: tuple[str | int, ...]) -> Any:
+        line = event.start_mark.line + 1
+        self.lines.setdefault(steps, line)
+        if isinstance(event, yaml.AliasEvent) or len(steps) > _DEEPEST_NESTING:
+            problem = f"aliases, and nesting past {_DEEPEST_NESTING} levels, are not allowed."
+            raise InputError(f"{problem} Share things through `patterns`.", self.path, line)
+        if isinstance(event, yaml.ScalarEvent):
+            return event.value
+        items: list[Any] = []
+        mapping: dict[str, Any] = {}
+        while not isinstance(child := next(self._events), yaml.CollectionEndEvent):
+            if isinstance(event, yaml.SequenceStartEvent):
+                items.append(self._build(child, (*steps, len(items))))
+                continue
+            line = child.start_mark.line + 1
+            if not isinstance(child, yaml.ScalarEvent) or (*steps, child.value) in self.lines:
+                raise InputError("each key must be a word, and stand once.", self.path, line)
+            self.lines[(*steps, child.value)] = line
+            # A key with nothing after it, such as an empty `vetoes:`, counts as absent.
+            if (value := self._build(next(self._events), (*steps, child.value))) != "":
+                mapping[child.value] = value
+        return items if isinstance(event, yaml.SequenceStartEvent) else mapping

@@ -1,0 +1,38 @@
+"""Labels files of reviews with a rule pack."""
+
+import time
+from collections import Counter
+from os import PathLike
+from pathlib import Path
+
+from ..corpora import Inputs, ReadOptions, protect_inputs, read_reviews
+from ..corpora.options import DEFAULT_OPTIONS
+from ..rules import Labeller, Pack
+from .workers import WriteSummary, write_corpus
+
+
+def label(
+    inputs: Inputs,
+    out: str | PathLike[str],
+    rules: str | Path | Pack | Labeller = "movie",
+    *,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    workers: int | None = None,
+    progress: bool = False,
+) -> WriteSummary:
+    """Stream `inputs` through the rules into `out`. Spans already in the input are never read."""
+    began = time.perf_counter()
+    protect_inputs(inputs, out)
+    notes: Counter[str] = Counter()
+    reviews = read_reviews(inputs, options, keep_spans=False, notes=notes)
+    labeller, reviews = as_labeller(rules).adapted(reviews)
+    summary = write_corpus(
+        reviews, out, annotate=labeller.annotate, workers=workers, progress=progress
+    )
+    summary.notes |= notes
+    summary.seconds = time.perf_counter() - began
+    return summary
+
+
+def as_labeller(rules: str | Path | Pack | Labeller) -> Labeller:
+    return rules if isinstance(rules, Labeller) else Labeller(rules)

@@ -1,0 +1,74 @@
+"""Working on rule packs and catalogues."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from os import PathLike
+from pathlib import Path
+
+from ..corpora import GoldspanError, Inputs, ReadOptions, as_reviews, read_reviews
+from ..corpora.options import DEFAULT_OPTIONS
+from ..rules import Labeller, Pack, load_pack, save_pack
+from ..rules.catalog_files import read_catalog
+from ..rules.examples import ExampleResult, run_examples
+from ..rules.explaining import Explanation, explain
+from ..rules.pack import PACK_FILE
+from ..rules.tally import RulesReport, summarise, tally
+from .label import as_labeller
+from .progress import progress_bar
+from .workers import map_shards
+
+Rules = str | Path | Pack | Labeller
+
+
+def new_pack(folder: str | PathLike[str], rules: str | Path | Pack = "movie") -> Path:
+    """Copy a pack, with all that it inherits, into a new folder. Returns the file to edit."""
+    target = Path(folder)
+    if (target / PACK_FILE).exists():
+        raise GoldspanError(f"{target} already holds a pack. Name a new folder.")
+    save_pack(replace(load_pack(rules), name=target.resolve().name), target)
+    return target / PACK_FILE
+
+
+def check_examples(rules: Rules = "movie") -> list[ExampleResult]:
+    return run_examples(as_labeller(rules))
+
+
+def explain_rules(text: str, rules: Rules = "movie", *, title: str | None = None) -> Explanation:
+    (review,) = as_reviews(text)
+    review.title = title
+    return explain(as_labeller(rules), review)
+
+
+def report_rules(
+    inputs: Inputs,
+    rules: Rules = "movie",
+    *,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    workers: int | None = None,
+) -> RulesReport:
+    """Where the input has spans, they serve as gold."""
+    labeller, reviews = as_labeller(rules).adapted(read_reviews(inputs, options))
+    return summarise(labeller, map_shards(partial(tally, labeller), reviews, workers))
+
+
+def import_catalog(
+    sources: Sequence[str | PathLike[str]],
+    folder: str | PathLike[str],
+    *,
+    encoding: str | None = None,
+    progress: bool = False,
+) -> dict[str, int]:
+    """Index IMDb's dataset files or tables of names. Returns the number of names by label."""
+    if any(Path(source).resolve().is_relative_to(Path(folder).resolve()) for source in sources):
+        raise GoldspanError(f"{folder} holds the files to import. Name another folder.")
+    with progress_bar("Rows", show=progress) as advance:
+        catalog = read_catalog(sources, encoding=encoding, advance=advance)
+    if not catalog.tables:
+        raise GoldspanError(
+            "No names were found. Give name.basics.tsv.gz and title.basics.tsv.gz, "
+            "or a table with the columns name and label."
+        )
+    catalog.save(Path(folder))
+    labels = dict.fromkeys(table.label for table in catalog.tables)
+    return {label: sum(len(t.keys) for t in catalog.tables if t.label == label) for label in labels}
