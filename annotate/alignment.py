@@ -113,6 +113,15 @@ class Alignment:
         labels = [self.labels[label] for label in candidates.label.tolist()]
         return list(zip(starts.tolist(), ends.tolist(), labels, strict=True))
 
+    @cached_property
+    def ballots(self) -> tuple[Indexes, Indexes, Mask]:
+        """Every candidate with every answer to its review, and whether that answer has it."""
+        candidate, answer = self.answers_to(self.candidates.review)
+        opening = np.searchsorted(candidate, self.marks.candidate)
+        voted = np.zeros(len(candidate), dtype=bool)
+        voted[opening + self.marks.answer - answer[opening]] = True
+        return candidate, answer, voted
+
     def answers_to(self, reviews: Indexes) -> tuple[Indexes, Indexes]:
         """Every (place in `reviews`, answer to that review)."""
         return expand(self.bounds[reviews], self.raters[reviews])

@@ -82,7 +82,7 @@ class SpanAgreement:
     def _outcomes(self) -> list[dict[str, int]]:
         """For each label, how many trials ended in each of OUTCOMES."""
         alignment, candidates = self.alignment, self.alignment.candidates
-        candidate, answer = alignment.answers_to(candidates.review)
+        candidate, answer, voted = alignment.ballots
         first = alignment.shift[answer] + candidates.first[candidate]
         last = alignment.shift[answer] + candidates.last[candidate]
 
@@ -95,10 +95,8 @@ class SpanAgreement:
         for number in range(len(alignment.labels)):
             rows = np.flatnonzero(label == number)
             outcome[rows[touches(places[given == number], rows)]] = 2
-        marks = alignment.marks
-        opening = np.searchsorted(candidate, marks.candidate)
-        outcome[opening + marks.answer - answer[opening]] = 0
-        weight = (candidates.votes[candidate] - (outcome == 0)).astype(float)
+        outcome[voted] = 0
+        weight = (candidates.votes[candidate] - voted).astype(float)
         table = tabulate(label, outcome, weight, (len(alignment.labels), len(OUTCOMES)))
         return [dict(zip(OUTCOMES, map(round, row), strict=True)) for row in table]
 

@@ -106,15 +106,36 @@ def test_the_reliable_outweigh_the_many(team):
         assert all(a.end <= b.start for a, b in pairwise(review.spans))
 
 
-def test_what_is_held_out_is_worse_than_what_is_kept(team):
+@pytest.mark.parametrize("by_turns", [False, True])
+@pytest.mark.parametrize(
+    "habit",
+    [
+        "The [Feature plot] is very [Opinion thin], says [Person Alder].",
+        "The [Feature plot] is [Opinion very thin], says Alder.",
+        "The [Aspect plot] is very [Opinion thin], says Alder.",
+        "The plot is very [Opinion thin], says Alder.",
+    ],
+)
+def test_one_persons_habit_never_beats_two_careful_people(answer, habit, by_turns):
+    usual = "The [Feature plot] is very [Opinion thin], says Alder."
+    votes = [
+        answer(f"ann{person}", habit if person == review % 3 * by_turns else usual, f"r{review}")
+        for review in range(120)
+        for person in range(3)
+    ]
+    assert places(curate_answers(Answers(votes)).gold) == majority(votes, 3)
+
+
+def test_the_reviews_held_out_are_those_where_a_vote_goes_wrong(team):
     truth, votes = team([0.2] * 4, reviews=150, overlap=[3])
     curation = curate_answers(Answers(votes))
+    errors = Counter(place[0] for place in places(truth) ^ majority(votes, 3))
     kept, held = (
-        f1(places(r for r in truth if r.id in {each.id for each in part}), places(part))
+        np.mean([errors[review.id] for review in part])
         for part in (curation.gold, curation.doubtful)
     )
     assert len(curation.gold) + len(curation.doubtful) == 150
-    assert kept > held
+    assert held > 2 * kept
 
 
 def test_the_order_of_answers_does_not_matter(team):
