@@ -11,7 +11,7 @@ import tempfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
@@ -172,6 +172,9 @@ def _unpack(
     suffix = PurePosixPath(name.lower().removesuffix(".gz")).suffix
     source = Source(name, suffix, io.BufferedReader(meter, HEAD_BYTES), encoding, path, member)
     if source.head_bytes.startswith(b"\x1f\x8b"):
+        with suppress(zlib.error):  # Reading reports damage. This only makes a refusal quick.
+            start = zlib.decompressobj(wbits=31).decompress(source.head_bytes)
+            check_expansion(len(start), len(source.head_bytes), name)
         with gzip.open(source.stream) as inner:
             outermost = packed or (lambda: meter.count)
             yield from _unpack(

@@ -4,6 +4,11 @@ from . import limits
 from .errors import GoldspanError
 from .record import Review, Span
 
+# White space, and the zero-width characters that belong to no token either.
+BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + (
+    "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
+)
+
 
 def check_length(review: Review) -> None:
     if len(review.text) > limits.MAX_REVIEW_CHARACTERS:
@@ -25,12 +30,12 @@ def mend_spans(review: Review) -> int:
             raise _fault(review, span, "needs a label of printable characters")
         if review.marked is not None and span.label not in review.marked:
             raise _fault(review, span, f"has an unknown label; `marked` lists {review.marked}")
-        if text[span.start].isspace() or text[span.end - 1].isspace():
+        if text[span.start] in BLANKS or text[span.end - 1] in BLANKS:
             covered = text[span.start : span.end]
-            if covered.isspace():
+            if not covered.strip(BLANKS):
                 raise _fault(review, span, "holds only white space")
-            span.start += len(covered) - len(covered.lstrip())
-            span.end = span.start + len(covered.strip())
+            span.start += len(covered) - len(covered.lstrip(BLANKS))
+            span.end = span.start + len(covered.strip(BLANKS))
             trimmed += 1
     for link in review.links or ():
         for index in (link.target, link.opinion):

@@ -125,9 +125,12 @@ def test_answers_to_one_review_share_its_id(read):
     assert read("a.jsonl", content, False) == [Review(id="1", text="a"), Review(id="1~2", text="b")]
 
 
-def test_spaces_at_a_spans_edge_are_trimmed_and_overlaps_kept(save, marks):
+@pytest.mark.parametrize("blank", [" ", "\xa0", "\u200b"])
+def test_spaces_at_a_spans_edge_are_trimmed_and_overlaps_kept(save, marks, blank):
     notes = Counter()
-    path = save("a.jsonl", lines({"text": "the plot twist", "spans": [span(3, 9), span(4, 14)]}))
+    path = save(
+        "a.jsonl", lines({"text": f"the{blank}plot twist", "spans": [span(3, 9), span(4, 14)]})
+    )
     [review] = read_reviews(path, notes=notes)
     assert marks(review) == [("plot", "Feature"), ("plot twist", "Feature")]
     assert notes == {TRIMMED: 1}

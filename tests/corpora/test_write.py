@@ -18,6 +18,7 @@ from goldspan.corpora import (
     write_reviews,
 )
 from goldspan.corpora.iob import resolve_overlaps
+from goldspan.corpora.validate import BLANKS
 from goldspan.corpora.writers import OVERLAPS
 from goldspan.syntax import tokenize
 
@@ -45,7 +46,7 @@ def random_reviews(seed, count=80):
     rng = random.Random(seed)
     for number in range(count):
         text = "".join(rng.choices(PIECES, k=rng.choice([0, 1, 5, 25])))
-        solid = [at for at, sign in enumerate(text) if not sign.isspace()]
+        solid = [at for at, sign in enumerate(text) if sign not in BLANKS]
         edges = {tuple(sorted(rng.choices(solid, k=2))) for _ in range(3 if solid else 0)}
         spans = [
             Span(a, b + 1, rng.choice(["Movie", "Food quality"]), "positive", -0.5, "rule", 0.25)
