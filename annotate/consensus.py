@@ -99,8 +99,7 @@ def _count_hands(alignment: Alignment) -> _Hands:
     colleagues = candidates.votes[candidate] - voted
     test = (colleagues >= 2) & (2 * colleagues > voters[candidate] - 1)
     passed, sat = (np.bincount(person, each) for each in (test & voted, test))
-    recall = (passed + _RECALL_PRIOR * _CAREFUL_RECALL) / (sat + _RECALL_PRIOR)
-    recall = recall[person]
+    recall = ((passed + _RECALL_PRIOR * _CAREFUL_RECALL) / (sat + _RECALL_PRIOR))[person]
     backing, opposition = (
         np.bincount(candidate, (recall >= _DEPENDABLE_RECALL) & side, size) / voters
         for side in (voted, ~voted)

@@ -10,10 +10,6 @@ from . import charts, highlight
 from .wording import figure, percent, plural
 
 
-def render_page(template: str, **context: object) -> str:
-    return _environment().get_template(template).render(context)
-
-
 def write_page(path: str | Path, template: str, **context: object) -> None:
     with atomic_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as page:
         page.writelines(_environment().get_template(template).generate(context))
