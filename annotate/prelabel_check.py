@@ -41,6 +41,8 @@ class RuleCheck(Struct):
 
 
 class Condition(Struct):
+    """A pair counts as blind if either answer is, since the two then shared no pre-labels."""
+
     answers: int
     f1_with_prelabels: Estimate
     span_f1: Estimate
@@ -132,7 +134,7 @@ def measure_sway(spans: SpanAgreement, answers: Answers) -> Sway | None:
         return np.column_stack((f1, f1[:, 1] - f1[:, 0]))
 
     blind, prefilled, difference = bootstrap(sums, figures, spans.seed)
-    among = spans.within(condition, 3)
+    among = spans.split(condition == 0)
     return Sway(
         Condition(sizes[0], blind, among[0]), Condition(sizes[1], prefilled, among[1]), difference
     )

@@ -8,7 +8,7 @@ from msgspec import Struct
 from scipy import sparse
 
 from .alignment import Alignment
-from .arrays import Floats, Indexes, tabulate
+from .arrays import Floats, Indexes, Mask, tabulate
 from .bootstrap import Estimate, bootstrap, defined, ratios
 from .disputes import disputed_phrases
 
@@ -68,15 +68,17 @@ class SpanAgreement:
             for name, row, f1, outcomes in rows
         }
 
-    def within(self, group: Indexes, groups: int) -> list[Estimate]:
-        """For each group of answers, over the pairs that are both in it."""
-        alignment, marks = self.alignment, self.alignment.marks
-        reviews, candidates = len(alignment.raters), alignment.candidates
-        votes = tabulate(marks.candidate, group[marks.answer], None, (len(candidates), groups))
-        raters = tabulate(alignment.review, group, None, (reviews, groups))[candidates.review]
-        hits, trials = np.zeros((2, reviews, groups))
-        np.add.at(hits, candidates.review, votes * (votes - 1))
-        np.add.at(trials, candidates.review, votes * (raters - 1))
+    def split(self, chosen: Mask) -> list[Estimate]:
+        """Over the pairs that have at least one of the chosen answers, and over the other pairs."""
+        alignment, candidates = self.alignment, self.alignment.candidates
+        reviews, marks = len(alignment.raters), alignment.marks
+        votes = np.bincount(marks.candidate, ~chosen[marks.answer], len(candidates))
+        raters = np.bincount(alignment.review, ~chosen, reviews)[candidates.review]
+        rest = (np.bincount(candidates.review, votes * (n - 1), reviews) for n in (votes, raters))
+        hits, trials = (
+            np.column_stack((whole.sum(1) - part, part))
+            for whole, part in zip(self._by_label, rest, strict=True)
+        )
         return ratios(hits, trials, self.seed)
 
     def _outcomes(self) -> list[dict[str, int]]:

@@ -45,7 +45,8 @@ def judge(spans: Estimate, compared: int, sway: Sway | None) -> Verdict:
     found = "Of the spans"
     if sway and (blind := sway.blind.span_f1).high is not None and blind.high < spans.value:
         found = (
-            f"Span F1 is {spans.value:.2f}, but pre-labels raise it. On blind tasks, of the spans"
+            f"Span F1 is {spans.value:.2f}, but pre-labels raise it. Where at least one of a "
+            "pair worked blind, of the spans"
         )
         spans = blind
     assert spans.value is not None
@@ -88,19 +89,20 @@ def suggest_fixes(
     sway: Sway | None,
     edited: int,
 ) -> list[str]:
-    """Outlying people come first, because their errors also make every label look unclear."""
-    fixes = [*_people_fixes(people), *islice(_label_fixes(labels, confusion), _MOST_LABEL_FIXES)]
-    kappa = polarity.fleiss_kappa if polarity else Estimate()
-    if kappa.value is not None and kappa.low is not None and kappa.value < _WEAK_KAPPA:
-        fixes.append(
-            f"Add examples of each polarity to the guideline: on the very same spans, kappa for "
-            f"polarity is {kappa.value:z.2f}."
-        )
+    """Outliers and pre-labels come first, because they distort the figures of every label."""
+    fixes = list(_people_fixes(people))
     if sway and (sway.difference.value or 0) >= _STRONG_SWAY and (sway.difference.low or 0) > 0:
         fixes.append(
             "Ask people to question the pre-labels, and rely on the blind figures: answers match "
             f"the pre-labels at F1 {sway.prefilled.f1_with_prelabels.value:.2f} when they are "
             f"shown and {sway.blind.f1_with_prelabels.value:.2f} when they are not."
+        )
+    fixes += islice(_label_fixes(labels, confusion), _MOST_LABEL_FIXES)
+    kappa = polarity.fleiss_kappa if polarity else Estimate()
+    if kappa.value is not None and kappa.low is not None and kappa.value < _WEAK_KAPPA:
+        fixes.append(
+            f"Add examples of each polarity to the guideline: on the very same spans, kappa for "
+            f"polarity is {kappa.value:z.2f}."
         )
     if edited:
         fixes.append(

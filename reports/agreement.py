@@ -140,7 +140,7 @@ def _range(estimate: Estimate) -> str:
 
 
 def _wrap(text: str, indent: str = "") -> str:
-    return textwrap.fill(printable(text), 96, subsequent_indent=indent)
+    return textwrap.fill(printable(text), 96, subsequent_indent=indent, break_on_hyphens=False)
 
 
 def _pair_map(result: Agreement, below: str, above: str) -> Markup:

@@ -262,16 +262,18 @@ def test_agreement_that_comes_from_accepting_prelabels_is_seen_through(team, tmp
     truth, votes = team([0.6] * 3, reviews=100)
     answers = Answers(prelabels={review.id: review for review in truth})
     for vote in votes:
-        if int(vote.id[1:]) < 20:
+        if int(vote.id[1:]) < 30 and vote.annotator == "ann01":
             answers.blind.add((vote.id, vote.annotator))
         else:
             vote.spans = answers.prelabels[vote.id].spans
         answers.votes.append(vote)
     result = measure_agreement(answers)
     blind, prefilled = result.sway.blind, result.sway.prefilled
-    assert (blind.answers, prefilled.answers, prefilled.f1_with_prelabels.value) == (60, 240, 1)
-    assert blind.span_f1.value == pytest.approx(pooled_f1(combinations(votes[:60], 2)))
-    with_rules = pooled_f1((vote, answers.prelabels[vote.id]) for vote in votes[:60])
+    assert (blind.answers, prefilled.answers, prefilled.f1_with_prelabels.value) == (30, 270, 1)
+    unaided = [vote for vote in votes if (vote.id, vote.annotator) in answers.blind]
+    mixed = [pair for pair in combinations(votes[:90], 2) if any(each in unaided for each in pair)]
+    assert (blind.span_f1.value, prefilled.span_f1.value) == pytest.approx((pooled_f1(mixed), 1))
+    with_rules = pooled_f1((vote, answers.prelabels[vote.id]) for vote in unaided)
     assert result.sway.difference.value == pytest.approx(1 - with_rules)
     assert result.span_f1 > 0.8
     assert result.verdict.grade == "poor"
