@@ -4,25 +4,15 @@ Tag 0 is O, and tags 2k + 1 and 2k + 2 are B- and I- of label k. `moves` is (tag
 its last row holds the scores of starting with each tag, and its last column those of ending.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
-
-import numba
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
-F = TypeVar("F", bound=Callable[..., Any])
+from .compiling import Array, compiled
 
 # No tag's weight falls to zero, so some legal path always has a probability.
 _LOWEST_SCORE = -200.0
 
 
-def _compiled(function: F) -> F:
-    return cast(F, numba.njit(cache=True, fastmath={"reassoc", "contract"})(function))
-
-
-@_compiled
+@compiled
 def _weigh(scores: Array, allowed: Array, weights: Array) -> float:
     """Fill `weights` with one token's exponentiated scores, and return the shift taken off."""
     top = -1e30
@@ -34,7 +24,7 @@ def _weigh(scores: Array, allowed: Array, weights: Array) -> float:
     return top
 
 
-@_compiled
+@compiled
 def _sweep(length: int, odds: Array, weights: Array, ahead: Array, behind: Array) -> float:
     """Forward-backward. Returns log Z, and leaves the marginals as `ahead * behind`.
 
@@ -67,7 +57,7 @@ def _sweep(length: int, odds: Array, weights: Array, ahead: Array, behind: Array
     return log_total
 
 
-@_compiled
+@compiled
 def loss_and_gradients(
     emissions: Array, allowed: Array, lengths: Array, importance: Array, moves: Array
 ) -> tuple[float, Array, Array]:
@@ -100,7 +90,7 @@ def loss_and_gradients(
     return loss, by_emission, by_move
 
 
-@_compiled
+@compiled
 def _viterbi(emissions: Array, moves: Array, came_from: Array, best: Array, path: Array) -> None:
     length, tags = emissions.shape
     for j in range(tags):
@@ -117,7 +107,7 @@ def _viterbi(emissions: Array, moves: Array, came_from: Array, best: Array, path
         path[t - 1] = came_from[t, path[t]]
 
 
-@_compiled
+@compiled
 def decode(emissions: Array, bounds: Array, moves: Array) -> tuple[Array, Array, Array, Array]:
     """The best path, the marginals, the path's spans (first, stop, label) and their probabilities.
 

@@ -39,9 +39,15 @@ class PaddedLSTM(nn.Module):
         if not (self.training and self.recurrent_dropout):
             states: Tensor = lstm(vectors)[0]
             return states
-        # Dropping a column of the recurrent weights drops that unit's state at every step.
-        kept = nn.functional.dropout(vectors.new_ones(lstm.hidden_size), self.recurrent_dropout)
-        inward, recurrent, *biases = lstm.parameters()
         blank = vectors.new_zeros(1, vectors.shape[1], lstm.hidden_size)
-        weights = [inward, recurrent * kept, *biases]
+        weights = self.weights(lstm)
         return torch.lstm(vectors, (blank, blank), weights, True, 1, 0.0, True, False, False)[0]
+
+    def weights(self, lstm: nn.LSTM) -> list[Tensor]:
+        """One direction's input and recurrent weights and its two biases, after dropout."""
+        weights: list[Tensor] = [*lstm.parameters()]
+        if self.training and self.recurrent_dropout:
+            # Dropping a column of the recurrent weights drops that unit's state at every step.
+            ones = weights[1].new_ones(lstm.hidden_size)
+            weights[1] = weights[1] * nn.functional.dropout(ones, self.recurrent_dropout)
+        return weights

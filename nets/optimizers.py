@@ -23,20 +23,30 @@ class RMSprop(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
-            for weight in group["params"]:
-                if weight.grad is not None:
-                    self._update(weight, weight.grad, group["lr"])
+            dense = []
+            for weight in (each for each in group["params"] if each.grad is not None):
+                if not self.state[weight]:
+                    self.state[weight]["squares"] = torch.zeros_like(weight)
+                if weight.grad.is_sparse:
+                    self._update_rows(weight, weight.grad, group["lr"])
+                else:
+                    dense.append(weight)
+            if dense:
+                self._update(dense, group["lr"])
 
-    def _update(self, weight: Tensor, gradient: Tensor, rate: float) -> None:
+    def _update(self, weights: list[Any], rate: float) -> None:
+        gradients = [weight.grad for weight in weights]
+        squares = [self.state[weight]["squares"] for weight in weights]
+        torch._foreach_mul_(squares, RMSPROP_DECAY)
+        torch._foreach_addcmul_(squares, gradients, gradients, 1 - RMSPROP_DECAY)
+        roots = torch._foreach_sqrt(squares)
+        torch._foreach_add_(roots, RMSPROP_EPSILON)
+        torch._foreach_addcdiv_(weights, gradients, roots, -rate)
+
+    def _update_rows(self, weight: Tensor, gradient: Tensor, rate: float) -> None:
         state = self.state[weight]
-        if not state:
-            state["squares"] = torch.zeros_like(weight)
-            if gradient.is_sparse:
-                state["now"], state["used"] = weight.new_zeros(()), weight.new_zeros(len(weight), 1)
-        if not gradient.is_sparse:
-            squares = state["squares"].lerp_(gradient.square(), 1 - RMSPROP_DECAY)
-            weight.addcdiv_(gradient, squares.sqrt().add_(RMSPROP_EPSILON), value=-rate)
-            return
+        if "now" not in state:
+            state["now"], state["used"] = weight.new_zeros(()), weight.new_zeros(len(weight), 1)
         gradient = gradient.coalesce()
         rows, values = gradient.indices()[0], gradient.values()
         waited = state["now"].add_(1) - state["used"].index_select(0, rows)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..corpora import Review, SpanScores, score_spans, span_errors
 from ..corpora.scores import ErrorKind, SpanError
 from .calibration import Bin, calibration_error, reliability
-from .tagger import EpochRecord
+from .tagger import EpochRecord, Tagger, text_hash
 
 OUTCOMES = ("correct", *get_args(ErrorKind))
 
@@ -23,6 +23,8 @@ class Evaluation(Struct, frozen=True, kw_only=True):
     reliability: list[Bin]
     calibration_error: float | None
     history: list[EpochRecord]
+    # Reviews that the tagger was trained on.
+    trained_on: int
 
 
 class Comparison(NamedTuple):
@@ -36,7 +38,7 @@ def compare(gold: Sequence[Review], predicted: Sequence[Review]) -> list[Compari
     return [Comparison(*pair, span_errors(*pair)) for pair in zip(gold, predicted, strict=True)]
 
 
-def evaluate(comparisons: Sequence[Comparison], history: list[EpochRecord]) -> Evaluation:
+def summarise(comparisons: Sequence[Comparison], tagger: Tagger) -> Evaluation:
     gold, predicted = [each.gold for each in comparisons], [each.predicted for each in comparisons]
     scores = score_spans(gold, predicted)
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
@@ -54,7 +56,8 @@ def evaluate(comparisons: Sequence[Comparison], history: list[EpochRecord]) -> E
         outcomes=outcomes,
         reliability=bins,
         calibration_error=calibration_error(bins),
-        history=history,
+        history=tagger.record.history if tagger.record else [],
+        trained_on=sum(text_hash(review.text) in tagger.trained_on for review in gold),
     )
 
 

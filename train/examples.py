@@ -1,9 +1,8 @@
 """Labelled reviews as training examples: the dev split, and the tags each token may have."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from hashlib import blake2b
 
 import numpy as np
 from msgspec import structs
@@ -14,7 +13,7 @@ from ..corpora.iob import spans_to_tags, tag_set
 from ..corpora.record import DEFAULT_LABELS
 from ..nets.batching import Batch
 from ..syntax import Tokens
-from .tagger import CorpusRecord
+from .tagger import CorpusRecord, text_hash
 
 MAX_LABELS = 100
 # More than this many reviews would slow every epoch, and choose no better among them.
@@ -44,12 +43,18 @@ class Corpus:
                 "Make one record of them with `goldspan curate`."
             )
         counts = Counter(span.label for review in labelled for span in review.spans or ())
+        taken = {review.id for review in self.reviews}
         for review in labelled:
             marked = list(counts) if review.marked is None else review.marked
             # Sources may share ids, and scoring joins on them.
-            self.reviews.append(structs.replace(review, id=str(len(self.reviews)), marked=marked))
+            key = f"{name}#{len(self.sources)}/{review.id}" if review.id in taken else review.id
+            self.reviews.append(structs.replace(review, id=key, marked=marked))
         self.sources.append(CorpusRecord(name, len(labelled), dict(counts.most_common())))
         self.notes += Counter({UNLABELLED: len(given) - len(labelled)})
+
+    def report(self, tell: Callable[[str], None]) -> None:
+        for message, count in self.notes.items():
+            tell(f"Note: {message}: {count:,}")
 
     @property
     def labels(self) -> list[str]:
@@ -82,7 +87,7 @@ def split_reviews(
     share = min(share, (limit or len(reviews)) / (len(has_spans) + len(without)))
     held: set[str] = set()
     for texts, least in ((has_spans, 1), (without, 0)):
-        order = sorted(texts, key=lambda text: blake2b(text.encode(), digest_size=8).digest())
+        order = sorted(texts, key=text_hash)
         held.update(order[: max(least, round(share * len(texts)))])
     return [r for r in reviews if r.text not in held], [r for r in reviews if r.text in held]
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ..nets.batching import Batch, Indexes, make_batches
+from ..nets.compiled_lstm import CompiledLSTM
 from ..nets.crf import ConstrainedCRF, Softmax
-from ..nets.lstm import PaddedLSTM
 from .features import AFFIX_BUCKETS, TAG_FEATURES, Features, Featurizer
 
 if TYPE_CHECKING:
@@ -77,7 +77,7 @@ class TaggerNetwork(nn.Module):
                 if name in settings.features
             }
         )
-        self.lstm = PaddedLSTM(
+        self.lstm = CompiledLSTM(
             settings.word_width + len(self.tags) * settings.tag_width + votes,
             settings.units,
             bidirectional=settings.bidirectional,

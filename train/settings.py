@@ -23,7 +23,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     features: tuple[Feature, ...] = ("word", "affix", "pos", "chunk", "case")
     rules: str | None = "generic"
-    vectors: str | None = None
+    vectors: str | None = BUNDLED
     encoder: str | None = None
     encoder_layers: Count | None = None
     tuned_layers: Annotated[int, Meta(ge=0)] = 0

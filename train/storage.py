@@ -23,8 +23,8 @@ from .vectors import WordVectors
 MODEL_VERSION = 1
 CONFIG, CARD = "tagger.json", "README.md"
 _WEIGHTS, _VECTORS, _VOCABULARY = "weights.safetensors", "vectors.safetensors", "vocabulary.json"
-_SYNTAX, _RULES, _ENCODER = "syntax", "rules", "encoder"
-_PARTS = {CONFIG, CARD, _WEIGHTS, _VECTORS, _VOCABULARY, _SYNTAX, _RULES, _ENCODER}
+_HASHES, _SYNTAX, _RULES, _ENCODER = "trained-on.json", "syntax", "rules", "encoder"
+_PARTS = {CONFIG, CARD, _WEIGHTS, _VECTORS, _VOCABULARY, _HASHES, _SYNTAX, _RULES, _ENCODER}
 
 
 class _Version(Struct):
@@ -65,6 +65,7 @@ def save_tagger(tagger: Tagger, folder: str | Path) -> None:
     with atomic_folder(folder, CONFIG) as draft:
         (draft / CONFIG).write_bytes(msgspec.json.format(msgspec.json.encode(config)) + b"\n")
         (draft / _VOCABULARY).write_bytes(msgspec.json.encode(list(tagger.featurizer.word_ids)))
+        (draft / _HASHES).write_bytes(msgspec.json.encode(sorted(tagger.trained_on)))
         (draft / _WEIGHTS).write_bytes(save(_own_weights(tagger.network)))
         if tagger.record:
             (draft / CARD).write_text(model_card(settings, tagger.record), encoding="utf-8")
@@ -126,8 +127,15 @@ def _assemble(config: _Config, folder: Path) -> Tagger:
     if {n: w.shape for n, w in weights.items()} != {n: w.shape for n, w in wanted.items()}:
         raise ValueError(f"{_WEIGHTS} does not fit {CONFIG}")
     network.load_state_dict(weights, strict=False)
+    hashes = msgspec.json.decode((folder / _HASHES).read_bytes(), type=frozenset[int])
     return Tagger(
-        config.labels, observer, featurizer, network.eval(), config.calibration, config.training
+        config.labels,
+        observer,
+        featurizer,
+        network.eval(),
+        config.calibration,
+        config.training,
+        hashes,
     )
 
 

@@ -1,6 +1,7 @@
 """A trained tagger."""
 
 from dataclasses import dataclass
+from hashlib import blake2b
 from itertools import pairwise
 from typing import Any, overload
 
@@ -18,6 +19,10 @@ from .network import BATCH_TOKENS, TaggerNetwork
 from .settings import Settings
 
 SOURCE = "model"
+
+
+def text_hash(text: str) -> int:
+    return int.from_bytes(blake2b(text.encode(), digest_size=6).digest())
 
 
 class EpochRecord(Struct, frozen=True):
@@ -55,6 +60,8 @@ class Tagger:
     network: TaggerNetwork
     calibration: Calibration = Calibration()  # noqa: RUF009
     record: TrainingRecord | None = None
+    # The hashes of the training texts, by which an evaluation knows them again.
+    trained_on: frozenset[int] = frozenset()
     batch_tokens: int = BATCH_TOKENS
 
     def __repr__(self) -> str:

@@ -1,9 +1,9 @@
 """Trains a tagger on a corpus."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 from itertools import chain
 from pathlib import Path
@@ -26,7 +26,7 @@ from .examples import OVERLAPPING, Corpus, Gold, span_edges, split_reviews
 from .features import Features, Featurizer, Observer, make_vocabulary
 from .network import BATCH_TOKENS, TaggerNetwork
 from .settings import Settings
-from .tagger import EpochRecord, Tagger, TrainingRecord
+from .tagger import EpochRecord, Tagger, TrainingRecord, text_hash
 from .vectors import make_vectors
 
 if TYPE_CHECKING:
@@ -55,14 +55,14 @@ class Watcher:
 class Trainer:
     """A corpus that is split, parsed and judged by the rules once, for any number of runs.
 
-    `weights` says how much each review of the corpus counts, by default 1.
+    `weights` says by id how much a review of the corpus counts, if not 1.
     """
 
     corpus: Corpus
     settings: Settings
     raw: RawReviews = tuple
     dev: list[Review] | None = None
-    weights: Sequence[float] | None = None
+    weights: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.labels, reviews = self.corpus.labels, self.corpus.reviews
@@ -80,9 +80,8 @@ class Trainer:
         # Tagging knows no span's edges, so neither may the dev tokens.
         self.observed_dev = self.observer(self.held_out)
         self.gold = Gold(self.train, self.observed.tokens, self.labels)
-        self.notes = self.corpus.notes + Counter({OVERLAPPING: self.gold.overlapping})
-        weights = np.ones(len(reviews)) if self.weights is None else np.array(self.weights)
-        self.importance = weights[[int(review.id) for review in self.train]].astype(np.float32)
+        self.corpus.notes += Counter({OVERLAPPING: self.gold.overlapping})
+        self.importance = np.array([self.weights.get(r.id, 1) for r in self.train], np.float32)
 
     def run(
         self,
@@ -118,7 +117,8 @@ class Trainer:
             dev=score_spans(self.held_out, predicted),
         )
         calibration = fit_calibration(*judge_confidences(self.held_out, predicted))
-        return replace(tagger, calibration=calibration, record=record)
+        trained_on = frozenset(text_hash(review.text) for review in self.train)
+        return replace(tagger, calibration=calibration, record=record, trained_on=trained_on)
 
     def _build(self, settings: Settings, seed: int) -> Tagger:
         vectors = encoder = None

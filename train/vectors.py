@@ -17,7 +17,7 @@ from ..syntax import tokenize
 from ..syntax.spelling import normal_form
 from .settings import BUNDLED, WORD2VEC
 
-BUNDLED_VECTORS = Path(__file__).parent / "vectors" / "english.safetensors"
+BUNDLED_VECTORS = Path(__file__).parent / "bundled" / "english.safetensors"
 # Files list their words from the most frequent down.
 MAX_WORDS = 200_000
 WORD2VEC_TOKENS = 20_000_000
@@ -117,8 +117,8 @@ def read_vectors(path: Path) -> WordVectors:
         )
         # A word listed twice leaves an empty row at the end.
         words = [word for word in table.index_to_key if word is not None]
-        if len(words) < 2 or not np.isfinite(table.vectors).all():
-            raise ValueError("it needs two words or more, with finite numbers")
+        if min(len(words), table.vector_size) < 2 or not np.isfinite(table.vectors).all():
+            raise ValueError("it needs two words or more, each with several finite numbers")
     except (ValueError, EOFError, TypeError, gzip.BadGzipFile) as error:
         raise InputError(
             f"not word vectors in the format of word2vec or GloVe ({error!s:.100}).", path

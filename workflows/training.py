@@ -48,7 +48,7 @@ def train_tagger(
     if out is not None:
         folder = Path(out).resolve()
         named = [*corpora, *unlabelled, *(dev or ()), chosen.rules, chosen.vectors, chosen.encoder]
-        check_destination(Path(out), [Path(each) for each in named if _is_path(each)])
+        check_destination(Path(out), [Path(each) for each in named if is_path(each)])
         folder.parent.mkdir(parents=True, exist_ok=True)
         checkpoint = folder.with_name(f"{folder.name}.checkpoint")
     trainer = Trainer(
@@ -57,8 +57,7 @@ def train_tagger(
         raw=_raw_reviews(unlabelled, options),
         dev=None if dev is None else read_corpus(dev, options).reviews,
     )
-    for message, count in trainer.notes.items():
-        tell(f"{count:,} {message}.")
+    trainer.corpus.report(tell)
     with closing(Display(progress, tell)) as display:
         tagger = trainer.run(seed, device=target, checkpoint=checkpoint, watcher=display)
     if out is not None and checkpoint is not None:
@@ -70,10 +69,10 @@ def train_tagger(
 def read_corpus(sources: Any, options: ReadOptions = DEFAULT_OPTIONS) -> Corpus:
     """Each path is a corpus of its own, which marks its own labels."""
     corpus, sources = Corpus(), listed(sources)
-    for path in filter(_is_path, sources):
+    for path in filter(is_path, sources):
         name = describe_inputs([fspath(path)])
         corpus.add(name, read_reviews(path, options, notes=corpus.notes))
-    records = [each for each in sources if not _is_path(each)]
+    records = [each for each in sources if not is_path(each)]
     if records or not sources:
         corpus.add("the data", as_reviews(records, options, notes=corpus.notes))
     return corpus
@@ -81,7 +80,7 @@ def read_corpus(sources: Any, options: ReadOptions = DEFAULT_OPTIONS) -> Corpus:
 
 def listed(sources: Any) -> list[Any]:
     """A path, a DataFrame, or any number of paths and records, as a list."""
-    if _is_path(sources):
+    if is_path(sources):
         return [sources]
     return list(as_reviews(sources) if hasattr(sources, "itertuples") else sources)
 
@@ -94,7 +93,7 @@ class Display(Watcher):
         self.stage, self.percent = "", 0
 
     def progress(self, stage: str, done: float) -> None:
-        if stage != self.stage:
+        if stage != self.stage or 100 * done < self.percent:
             self.close()
             self.advance = self.bars.enter_context(progress_bar(stage, 100, show=self.show))
             self.stage, self.percent = stage, 0
@@ -119,11 +118,11 @@ def _raw_reviews(sources: list[Any], options: ReadOptions) -> Callable[[], Itera
         raise GoldspanError("Unlabelled reviews are read more than once. Name a file, not stdin.")
     if not sources:
         return tuple
-    paths = [Path(each) if _is_path(each) else each for each in sources]
+    paths = [Path(each) if is_path(each) else each for each in sources]
     if named := [each for each in paths if isinstance(each, Path)]:
         read_reviews(named)  # Refuses a missing file at once.
     return partial(as_reviews, paths, options, keep_spans=False)
 
 
-def _is_path(source: object) -> bool:
+def is_path(source: object) -> bool:
     return isinstance(source, str | PathLike)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..options import input_options, inputs_argument, output_option
-from ..output import json_option, note, print_json, print_table
+from ..output import json_option, note, print_json, print_table, print_written
 
 if TYPE_CHECKING:
     from ...corpora import SpanScores
@@ -129,28 +129,90 @@ def train(
 @input_options
 def tag(inputs: tuple[str, ...], out: str, as_json: bool, **chosen: Any) -> None:
     """Mark spans in reviews with a trained tagger."""
-    from ...reports.terminal import printable
-    from ...reports.wording import plural
     from ...workflows import taggers
 
-    if as_json and out == "-":
-        raise click.UsageError("--json and -o - would both write to stdout. Choose one.")
-    summary = taggers.tag(inputs, out, progress=True, **chosen)
+    print_written("Tagged", taggers.tag(inputs, out, progress=True, **chosen), out, as_json)
+
+
+@click.command()
+@_corpora_argument
+@_model_option
+@click.option(
+    "--html", metavar="OUT", type=click.Path(), help="Write the error analysis as a page."
+)
+@_device_option
+@json_option
+@input_options
+def evaluate(corpora: tuple[str, ...], html: str | None, as_json: bool, **chosen: Any) -> None:
+    """Score a tagger on labelled reviews, and analyse its errors."""
+    from ...workflows import evaluation
+
+    result = evaluation.evaluate(corpora, html=html, progress=True, tell=note, **chosen)
     if as_json:
-        print_json(summary)
-    spans = ", ".join(f"{count:,} {label}" for label, count in summary.spans.items())
-    found = printable(spans) or "no spans"
-    note(f"Tagged {plural(summary.reviews, 'review')} in {summary.seconds:.1f} s: {found}.")
-    for message, count in summary.notes.items():
-        note(f"{count:,} {message}.")
+        print_json(result)
+    else:
+        _print_scores(result.scores, result.outcomes)
+    if html:
+        note(f"Wrote the error analysis to {html}.")
 
 
-def _print_scores(scores: "SpanScores") -> None:
-    rows = [*scores.labels.items(), ("all", scores.micro)]
+@click.command()
+@_corpora_argument
+@click.option(
+    "--test",
+    "tests",
+    multiple=True,
+    metavar="CORPUS",
+    type=click.Path(),
+    help="Reviews to score on. Repeatable.  [default: a fifth of the corpus]",
+)
+@click.option(
+    "--variant",
+    "variants",
+    multiple=True,
+    metavar="NAME",
+    help="Only this variant, such as bilstm+pos+crf. Repeatable.",
+)
+@click.option(
+    "--seeds",
+    type=click.IntRange(min=1),
+    default=3,
+    show_default=True,
+    help="Runs of each variant.",
+)
+@_set_option
+@_device_option
+@json_option
+@input_options
+def ablate(corpora: tuple[str, ...], changes: dict[str, Any], as_json: bool, **chosen: Any) -> None:
+    """Compare the paper's twelve LSTM variants, over several seeds.
+
+    The table gives the mean over the seeds, and beside it (±) their standard deviation.
+    """
+    from ...workflows import evaluation
+
+    ablation = evaluation.ablate(corpora, settings=changes, progress=True, tell=note, **chosen)
+    if as_json:
+        print_json(ablation)
+        return
+    rows = []
+    for test in ablation.test_reviews:
+        for result in (each for each in ablation.results if each.test == test):
+            spreads = (result.micro.precision, result.micro.recall, result.micro.f1)
+            rows.append((test, result.variant, *(v for s in spreads for v in (s.mean, s.sd))))
+    print_table(("test", "variant", "precision", "±", "recall", "±", "F1", "±"), rows)
+
+
+def _print_scores(scores: "SpanScores", outcomes: dict[str, dict[str, int]] | None = None) -> None:
+    kinds = list(scores.errors) if outcomes else []
+    rows = [(name, each, (outcomes or {}).get(name, {})) for name, each in scores.labels.items()]
     print_table(
-        ("label", "precision", "recall", "F1", "spans"),
-        [(name, each.precision, each.recall, each.f1, each.gold) for name, each in rows],
+        ("label", "precision", "recall", "F1", "spans", *kinds),
+        [
+            (name, each.precision, each.recall, each.f1, each.gold, *map(errors.get, kinds))
+            for name, each, errors in [*rows, ("all", scores.micro, scores.errors)]
+        ],
     )
 
 
-COMMANDS = [train, tag]
+COMMANDS = [train, tag, evaluate, ablate]

@@ -1,0 +1,56 @@
+"""PaddedLSTM on compiled kernels, which train small networks on a CPU faster than torch's own."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from . import lstm_kernels
+from .lstm import PaddedLSTM
+
+# A row of this many numbers fills the kernels' unrolled vector loops.
+_LANES = 32
+
+
+class CompiledLSTM(PaddedLSTM):
+    """The same weights and, outside the padding, the same states. Other devices use torch's."""
+
+    def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+        if vectors.device.type != "cpu":
+            return super().forward(vectors, lengths)
+        directions = [(self.ahead, 1)] + ([(self.back, -1)] if self.back else [])
+        states = [
+            _Recurrence.apply(vectors, lengths, step, *self.weights(lstm))
+            for lstm, step in directions
+        ]
+        return torch.cat(states, -1)
+
+
+class _Recurrence(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, vectors: Tensor, lengths: Tensor, step: int, *weights: Tensor) -> Tensor:
+        inward, recurrent, bias, other_bias = (each.detach() for each in weights)
+        gates = nn.functional.linear(vectors.detach(), inward).numpy()
+        states, cells = lstm_kernels.run(
+            gates, (bias + other_bias).numpy(), recurrent.numpy().T.copy(), lengths.numpy(), step
+        )
+        ctx.kept = (vectors.detach(), inward, recurrent, lengths, step, gates, states, cells)
+        return torch.from_numpy(states)
+
+    @staticmethod
+    def backward(ctx: Any, by_state: Tensor) -> tuple[Tensor | None, ...]:
+        vectors, inward, recurrent, lengths, step, gates, states, cells = ctx.kept
+        padding = (0, -recurrent.shape[1] % _LANES)
+        outer, wide = (
+            nn.functional.pad(each, padding).contiguous() for each in (by_state, recurrent)
+        )
+        by_gate = torch.from_numpy(
+            lstm_kernels.run_back(outer.numpy(), gates, cells, wide.numpy(), lengths.numpy(), step)
+        )
+        later, earlier = (slice(1, None), slice(-1))[::step]
+        by_recurrent = by_gate[later].flatten(0, 1).T @ torch.from_numpy(states[earlier]).flatten(
+            0, 1
+        )
+        flat = by_gate.flatten(0, 1)
+        by_inward, by_bias = flat.T @ vectors.flatten(0, 1), flat.sum(0)
+        return by_gate @ inward, None, None, by_inward, by_recurrent, by_bias, by_bias

@@ -1,0 +1,16 @@
+"""Compiles a kernel on its first use, and keeps the result on disk."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def compiled(function: F) -> F:
+    # Sums may be regrouped and a division is not checked for zero, or no loop would be vectorised.
+    options = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
+    return cast(F, numba.njit(cache=True, **options)(function))

@@ -1,0 +1,137 @@
+"""A tagger's error analysis, as a page."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import structs
+
+from ..corpora import Review, Span
+from ..corpora.scores import SpanError
+from ..train.evaluation import Comparison, Evaluation
+from .highlight import Palette
+from .page import write_page
+
+OUTCOME_NAMES = {
+    "correct": "correct",
+    "missed": "missed",
+    "boundary": "wrong boundary",
+    "type": "wrong label",
+    "spurious": "spurious",
+}
+_EXAMPLES_PER_KIND = 4
+_COMMON_ERRORS = 25
+_CONTEXT = 90
+_SPACE = re.compile(r"\s")
+
+
+class Example(NamedTuple):
+    """A passage of one review, with the spans that lie in it."""
+
+    id: str
+    kind: str
+    observation: str
+    text: str
+    gold: list[Span]
+    predicted: list[Span]
+
+
+class CommonError(NamedTuple):
+    kind: str
+    label: str
+    gold: str
+    predicted: str
+
+
+def write_evaluation(
+    path: Path, result: Evaluation, comparisons: Sequence[Comparison], source: str
+) -> None:
+    history, bins = result.history, result.reliability
+    write_page(
+        path,
+        "evaluation.html",
+        result=result,
+        source=source,
+        names=OUTCOME_NAMES,
+        palette=Palette(result.scores.labels),
+        examples=_examples(comparisons),
+        common=_common_errors(comparisons),
+        dev_curve={"dev F1": [(each.epoch, each.dev_f1) for each in history]},
+        loss_curve={"training": [(each.epoch, each.loss) for each in history]},
+        reliability={
+            "tagger": [(round(each.confidence, 2), each.right) for each in bins],
+            "ideal": [(0, 0), (1, 1)],
+        },
+    )
+
+
+def _examples(comparisons: Sequence[Comparison]) -> dict[str, list[Example]]:
+    """For each label, the first few of each outcome, from different reviews."""
+    found: defaultdict[tuple[str, str], list[Example]] = defaultdict(list)
+    for comparison in comparisons:
+        wrong = [error.gold for error in comparison.errors]
+        cases: list[tuple[str, Span | None, Span | None]] = [*comparison.errors]
+        cases += [
+            ("correct", span, span)
+            for span in comparison.gold.spans or ()
+            if span not in wrong and span.label in (comparison.gold.marked or ())
+        ]
+        for kind, gold, predicted in cases:
+            spans = [span for span in (gold, predicted) if span]
+            shown = found[spans[0].label, kind]
+            room = 1 if kind == "correct" else _EXAMPLES_PER_KIND
+            if len(shown) < room and not (shown and shown[-1].id == comparison.gold.id):
+                shown.append(_example(comparison, kind, spans))
+    labels = sorted({label for label, _ in found})
+    return {label: [e for kind in OUTCOME_NAMES for e in found[label, kind]] for label in labels}
+
+
+def _example(comparison: Comparison, kind: str, spans: list[Span]) -> Example:
+    gold, predicted, _ = comparison
+    low, high = _around(gold.text, spans)
+
+    def inside(review: Review) -> list[Span]:
+        return [
+            structs.replace(span, start=max(span.start, low) - low, end=min(span.end, high) - low)
+            for span in review.spans or ()
+            if span.start < high and span.end > low and span.label in (gold.marked or ())
+        ]
+
+    said = _observation(gold.text, kind, spans)
+    return Example(gold.id, kind, said, gold.text[low:high], inside(gold), inside(predicted))
+
+
+def _observation(text: str, kind: str, spans: list[Span]) -> str:
+    first, last = spans[0], spans[-1]
+    wanted, found = (f"“{text[span.start : span.end]}”" for span in (first, last))
+    sure = f", with confidence {last.confidence:.2f}" if last.confidence is not None else ""
+    return {
+        "correct": f"Found {wanted}.",
+        "missed": f"Did not mark {wanted}.",
+        "boundary": f"Marked {found} for {wanted}{sure}.",
+        "type": f"Took {found} for {last.label}{sure}.",
+        "spurious": f"Marked {found}{sure}.",
+    }[kind]
+
+
+def _around(text: str, spans: list[Span]) -> tuple[int, int]:
+    """The spans with some whole words on either side."""
+    start, end = min(span.start for span in spans), max(span.end for span in spans)
+    before = start > _CONTEXT and _SPACE.search(text, start - _CONTEXT, start)
+    after = _SPACE.search(text, end + _CONTEXT, end + 2 * _CONTEXT)
+    return (
+        before.end() if before else max(0, start - _CONTEXT),
+        after.start() if after else min(len(text), end + 2 * _CONTEXT),
+    )
+
+
+def _common_errors(comparisons: Sequence[Comparison]) -> list[tuple[CommonError, int]]:
+    def describe(text: str, error: SpanError) -> CommonError:
+        label = next(span.label for span in error[1:] if span)
+        gold, predicted = (text[s.start : s.end].lower() if s else "" for s in error[1:])
+        return CommonError(error.kind, label, gold, predicted)
+
+    counts = Counter(describe(each.gold.text, e) for each in comparisons for e in each.errors)
+    return [(error, count) for error, count in counts.most_common(_COMMON_ERRORS) if count > 1]

@@ -1,0 +1,90 @@
+import random
+import re
+
+import pytest
+
+from goldspan.corpora import Review, Span, write_reviews
+from goldspan.workflows.training import train_tagger
+
+PARTS = ["plot", "acting", "sound track", "ending", "camera work", "script"]
+VERDICTS = ["dull", "superb", "weak", "lovely", "top notch"]
+FRAMES = [
+    "The [Part {}] was [Verdict {}].",
+    "We saw it on day {n}, and its [Part {}] seemed [Verdict {}] to us.",
+    "Such [Part {}]! Really [Verdict {}].",
+    "I went home after {n} minutes.",
+]
+SMALL = {"rules": None, "vectors": None, "word_width": 16, "units": 12, "epochs": 4}
+SMALL |= {"features": "word,affix,case", "learning_rate": 0.02, "dropout": 0, "word_dropout": 0.1}
+
+
+def parse(number, marked_up):
+    """A review from text in which spans read [Label words]."""
+    text, spans = "", []
+    for plain, label, words in re.findall(r"([^[]*)(?:\[(\S+) ([^]]*)\])?", marked_up):
+        text += plain
+        if label:
+            spans.append(Span(len(text), len(text) + len(words), label))
+            text += words
+    return Review(id=f"r{number}", text=text, spans=spans)
+
+
+def invent(count, seed):
+    rng = random.Random(seed)
+
+    def sentence():
+        return rng.choice(FRAMES).format(
+            rng.choice(PARTS), rng.choice(VERDICTS), n=rng.randrange(99)
+        )
+
+    return [parse(number, f"{sentence()} {sentence()}") for number in range(count)]
+
+
+@pytest.fixture(scope="session")
+def review():
+    return parse
+
+
+@pytest.fixture(scope="session")
+def small():
+    return SMALL
+
+
+@pytest.fixture(scope="session")
+def corpus():
+    return invent(80, 0)
+
+
+@pytest.fixture(scope="session")
+def unseen(corpus):
+    texts = {review.text for review in corpus}
+    return [review for review in invent(30, 1) if review.text not in texts]
+
+
+@pytest.fixture(scope="session")
+def gold(corpus, tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "gold.jsonl"
+    write_reviews(corpus, path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def trained(gold, tmp_path_factory):
+    """The default preset, as it was in memory, and its folder."""
+    folder = tmp_path_factory.mktemp("models") / "model"
+    return train_tagger(gold, folder, settings={"epochs": 3}), folder
+
+
+@pytest.fixture(scope="session")
+def tagger(trained):
+    return trained[0]
+
+
+@pytest.fixture(scope="session")
+def model(trained):
+    return trained[1]
+
+
+@pytest.fixture(scope="session")
+def marks():
+    return lambda review: [(review.text[s.start : s.end], s.label) for s in review.spans]

@@ -1,0 +1,83 @@
+import shutil
+import string
+from dataclasses import replace
+
+import pytest
+import torch
+
+from goldspan.corpora import GoldspanError, score_spans
+from goldspan.nets.batching import make_batches
+from goldspan.syntax import tokenize
+from goldspan.train.encoder import Encoder
+from goldspan.train.settings import choose_settings
+from goldspan.workflows.taggers import load
+from goldspan.workflows.training import train_tagger
+
+transformers = pytest.importorskip("transformers")
+SETTINGS = {"encoder_layers": 3, "tuned_layers": 1, "window": 20, "rules": None, "vectors": None}
+
+
+@pytest.fixture(scope="module", params=["Bert", "MPNet"])
+def tiny(request, corpus, tmp_path_factory):
+    """A random encoder. BERT's layers return a tensor, and MPNet's a tuple."""
+    folder = tmp_path_factory.mktemp("encoder")
+    words = {word.lower() for word in tokenize([review.text for review in corpus]).words}
+    letters = [*string.ascii_lowercase, *(f"##{letter}" for letter in string.ascii_lowercase)]
+    pieces = ["[CLS]", "[PAD]", "[SEP]", "[UNK]", "[MASK]", *sorted({*words, *letters})]
+    vocabulary = {piece: number for number, piece in enumerate(pieces)}
+    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
+    config = getattr(transformers, f"{request.param}Config")(
+        vocab_size=len(pieces),
+        hidden_size=32,
+        num_hidden_layers=4,
+        num_attention_heads=2,
+        intermediate_size=32,
+        max_position_embeddings=48,
+        pad_token_id=1,
+    )
+    torch.manual_seed(0)
+    transformers.AutoModel.from_config(config).save_pretrained(folder)
+    return folder
+
+
+def test_tokens_get_their_own_pieces_states_cached_or_not(tiny):
+    encoder = Encoder(tiny, choose_settings("best", changes=SETTINGS)).eval()
+    tokens = tokenize(["The qzx plot", "dull"])
+    (batch,) = make_batches(tokens.text_bounds[:-1], tokens.text_bounds[1:], 100)
+    # [CLS] the q ##z ##x plot [SEP]
+    states = encoder.model(torch.tensor([encoder.tokenizer("The qzx plot")["input_ids"]]))[0][0]
+    wanted = torch.stack([states[1], (states[2] + states[4]) / 2, states[5]])
+    torch.testing.assert_close(encoder(tokens, batch)[:, 0], wanted)
+
+    encoder.remember(tokens, [batch], lambda count: None)
+    for layer in encoder.frozen:
+        for weight in layer.parameters():
+            weight.fill_(torch.nan)
+    torch.testing.assert_close(encoder(tokens, batch)[:, 0], wanted)
+
+
+def test_best_learns_and_its_folder_needs_no_other(tiny, corpus, unseen, tmp_path):
+    source = shutil.copytree(tiny, tmp_path / "source")
+    sizes = {"word_width": 32, "units": 16, "epochs": 4, "learning_rate": 0.02, "dropout": 0}
+    settings = SETTINGS | sizes | {"encoder": str(source), "features": "case"}
+    tagger = train_tagger(corpus, tmp_path / "model", preset="best", settings=settings)
+    before = transformers.AutoModel.from_pretrained(source).state_dict()
+    after = tagger.network.encoder.model.state_dict()
+    changed = {name.split(".")[2] for name in after if not torch.equal(before[name], after[name])}
+    assert changed == {"2"}
+    shutil.rmtree(source)
+
+    loaded, tagged = load(tmp_path / "model"), tagger(unseen)
+    assert score_spans(unseen, tagged).micro.f1 > 0.9
+    assert loaded(unseen) == replace(loaded, batch_tokens=1)(unseen) == tagged
+    assert str(tmp_path) not in (tmp_path / "model/tagger.json").read_text()
+    # Far more pieces than the encoder has positions.
+    long = loaded("qzxqzxqzxqzx " * 50 + "and its plot seemed dull to us.")
+    assert long.text[long.spans[-1].start : long.spans[-1].end] == "dull"
+
+
+def test_an_unusable_encoder_is_named(tiny, tmp_path):
+    with pytest.raises(GoldspanError, match="could not be loaded"):
+        Encoder(tmp_path, choose_settings("best"))
+    with pytest.raises(GoldspanError, match="Set window to 44"):
+        Encoder(tiny, choose_settings("best"))

@@ -1,0 +1,133 @@
+"""Scores a tagger, and compares the paper's variants."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from os import fspath
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from ..corpora import GoldspanError, Review, protect_inputs
+from ..corpora.options import DEFAULT_OPTIONS, ReadOptions
+from ..corpora.shards import shards
+from ..reports.evaluation import write_evaluation
+from ..reports.wording import describe_inputs, plural
+from ..train.ablation import VariantResult, run_variants
+from ..train.evaluation import Evaluation, compare, summarise
+from ..train.examples import Corpus, split_reviews
+from ..train.settings import VARIANTS, choose_settings, variant_name
+from ..train.tagger import Tagger
+from ..train.training import Trainer
+from .progress import progress_bar
+from .taggers import Location, find_device, load
+from .training import Display, Tell, is_path, listed, read_corpus
+
+# The paper's share of test reviews.
+TEST_SHARE = 0.2
+HELD_OUT = "held out"
+
+
+class Ablation(Struct, frozen=True):
+    seeds: list[int]
+    train_reviews: int
+    test_reviews: dict[str, int]
+    results: list[VariantResult]
+
+
+def evaluate(
+    corpora: Any,
+    model: Location | Tagger | None = None,
+    *,
+    html: Location | None = None,
+    device: str = "auto",
+    options: ReadOptions = DEFAULT_OPTIONS,
+    progress: bool = False,
+    tell: Tell = lambda message: None,
+) -> Evaluation:
+    """Score a tagger on paths or labelled reviews. `html` gets the error analysis."""
+    corpora = listed(corpora)
+    if html is not None:
+        protect_inputs([each for each in corpora if is_path(each)], html)
+    tagger = model if isinstance(model, Tagger) else load(model, device=device)
+    corpus = read_corpus(corpora, options)
+    _check_labels(corpus.reviews, tagger.labels)
+    corpus.report(tell)
+    predicted: list[Review] = []
+    with progress_bar("Reviews", len(corpus.reviews), show=progress) as advance:
+        for shard in shards(corpus.reviews):
+            predicted += tagger.annotate(shard)[0]
+            advance(len(shard))
+    comparisons = compare(corpus.reviews, predicted)
+    result = summarise(comparisons, tagger)
+    if result.trained_on:
+        tell(
+            f"The tagger was trained on {result.trained_on:,} of these "
+            f"{plural(len(predicted), 'review')}, which raises its scores."
+        )
+    if html is not None:
+        source = ", ".join(each.name for each in corpus.sources)
+        write_evaluation(Path(html), result, comparisons, source)
+    return result
+
+
+def ablate(
+    corpora: Any,
+    *,
+    tests: Sequence[Location] | Mapping[str, Any] = (),
+    variants: Sequence[str] = (),
+    seeds: int = 3,
+    settings: Mapping[str, Any] | None = None,
+    device: str = "auto",
+    options: ReadOptions = DEFAULT_OPTIONS,
+    progress: bool = False,
+    tell: Tell = lambda message: None,
+) -> Ablation:
+    """Train each variant with the seeds 0, 1... and score it on each test corpus apart.
+
+    Without `tests`, a fifth of the corpus is held out. Without `variants`, all twelve run.
+    """
+    names = list(dict.fromkeys(map(variant_name, variants))) or list(VARIANTS)
+    changes, target = dict(settings or {}), find_device(device)
+    if fixed := sorted(changes.keys() & VARIANTS["lstm"].keys()):
+        raise GoldspanError(f"The variants set {fixed[0]} themselves. Choose among them instead.")
+    if seeds < 1:
+        raise GoldspanError(f"An ablation needs at least one seed, not {seeds}.")
+    chosen = choose_settings("paper", "bilstm+pos+chunk", changes)
+    corpus = read_corpus(corpora, options)
+    held = {name: read_corpus(test, options).reviews for name, test in _named(tests).items()}
+    if not held:
+        held = {HELD_OUT: split_reviews(corpus.reviews, TEST_SHARE, limit=None)[1]}
+    texts = {review.text for reviews in held.values() for review in reviews}
+    rest = [review for review in corpus.reviews if review.text not in texts]
+    if tests and len(rest) < len(corpus.reviews):
+        tell(
+            f"Left out {plural(len(corpus.reviews) - len(rest), 'review')} that the tests hold too."
+        )
+    for reviews in held.values():
+        _check_labels(reviews, corpus.labels)
+    trainer = Trainer(Corpus(rest, corpus.sources, corpus.notes), chosen)
+    trainer.corpus.report(tell)
+    results = []
+    with closing(Display(progress, lambda message: None)) as display:
+        for result in run_variants(trainer, held, names, range(seeds), target, display):
+            tell(f"{result.variant} on {result.test}: F1 {result.micro.f1.mean:.3f}")
+            results.append(result)
+    sizes = {name: len(reviews) for name, reviews in held.items()}
+    return Ablation(list(range(seeds)), len(trainer.train), sizes, results)
+
+
+def _named(tests: Sequence[Location] | Mapping[str, Any]) -> Mapping[str, Any]:
+    if isinstance(tests, Mapping):
+        return tests
+    paths = [fspath(path) for path in listed(tests)]
+    short = {describe_inputs([path]): path for path in paths}
+    return short if len(short) == len(paths) else {path: path for path in paths}
+
+
+def _check_labels(gold: Sequence[Review], labels: list[str]) -> None:
+    marked = sorted({label for review in gold for label in review.marked or ()})
+    if not set(marked) & set(labels):
+        raise GoldspanError(
+            f"The tagger knows {labels} and the corpus marks {marked}, so nothing can be scored."
+        )
