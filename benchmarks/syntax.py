@@ -1,4 +1,4 @@
-"""POS accuracy on EWT test and chunk F1 on CoNLL-2000 test, on gold tokens, beside spaCy and NLTK."""
+"""POS accuracy on EWT test and chunk F1 on CoNLL-2000 test, beside spaCy and NLTK."""
 
 import sys
 import time

@@ -6,9 +6,6 @@ from typing import Any
 
 import click
 
-workers_option = click.option(
-    "--workers", type=click.IntRange(min=1), help="Processes to use.  [default: all cores]"
-)
 _OPTIONS = [
     click.option(
         "--rules",

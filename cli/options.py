@@ -20,6 +20,9 @@ output_option = click.option(
     type=click.Path(allow_dash=True),
     help="Where to write: .jsonl, .json, .conll, .spacy, .parquet or .csv, or - for stdout.",
 )
+workers_option = click.option(
+    "--workers", type=click.IntRange(min=1), help="Processes to use.  [default: all cores]"
+)
 
 _COLUMNS = {
     "text": "the review",

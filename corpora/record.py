@@ -7,6 +7,8 @@ from msgspec import Struct
 
 FORMAT_VERSION = 1
 DEFAULT_LABELS = ("Person", "Movie", "Feature", "Opinion")
+# These show as nothing. Like white space, they belong to no token and end no span.
+INVISIBLE = "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
 
 Polarity = Literal["positive", "negative", "neutral", "conflict"]
 

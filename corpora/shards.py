@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from .record import Review
 
-_SHARD_CHARACTERS = 600_000
+_SHARD_CHARACTERS = 1_000_000
 _SHARD_REVIEWS = 4000
 
 

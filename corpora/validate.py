@@ -2,12 +2,9 @@
 
 from . import limits
 from .errors import GoldspanError
-from .record import Review, Span
+from .record import INVISIBLE, Review, Span
 
-# White space, and the zero-width characters that belong to no token either.
-BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + (
-    "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff"
-)
+BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + INVISIBLE
 
 
 def check_length(review: Review) -> None:

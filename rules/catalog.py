@@ -1,4 +1,4 @@
-"""Names with a score for each label, stored as sorted keys so that millions fit and load at once."""
+"""Names with a score for each label, as sorted keys, so that millions load at once."""
 
 import json
 from collections.abc import Iterable

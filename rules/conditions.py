@@ -19,7 +19,7 @@ from .wordlist import Scores
 
 _NEARBY_TOKENS = 40
 _DOMAIN_WORDS = 200
-_LEAST_SIMILARITY = 0.35
+_LEAST_SIMILARITY = 0.45
 
 
 @dataclass
@@ -45,7 +45,8 @@ class Context:
 
     def find(self, part: Conditions, *, every: bool = False) -> Ranges:
         """The matches of `part` whose conditions hold: all of them, or only the longest."""
-        ranges = matcher.search(self.shard, self.pack.parsed[part.match or ""])
+        parsed = self.pack.parsed
+        ranges = matcher.search(self.shard, parsed[part.match or ""], parsed.get(part.after or ""))
         ranges = ranges.where(self._passing(part, ranges, matched=True))
         return ranges if every else matcher.longest(ranges)
 
@@ -85,7 +86,7 @@ class Context:
             yield lambda ranges: self.listed.scores(listed, shard.keys(*ranges)) > least
         if known := part.known:
             yield lambda ranges: self.known.scores(known, shard.keys(*ranges)) > least
-        if after := part.after:
+        if (after := part.after) and not matched:
             yield lambda ranges: matcher.matches_before(shard, parsed[after], ranges)
         if before := part.before:
             yield lambda ranges: matcher.matches_after(shard, parsed[before], ranges)
@@ -183,7 +184,7 @@ class Context:
         # Whole thousandths keep the sums exact, so a review's neighbours cannot sway them.
         thousandths = np.rint(by_form * 1000).astype(np.int64)[shard.form]
         sums = np.concatenate(([0], np.cumsum(thousandths)))
-        return ((sums[last] - sums[first]) / (1000 * (last - first))).astype(np.float32)
+        return np.asarray((sums[last] - sums[first]) / (1000 * (last - first)), np.float32)
 
     def looks_at(self, cue: Cue, ranges: Ranges) -> Ranges:
         """The tokens whose mean score a cue takes."""

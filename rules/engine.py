@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-
 from functools import partial
 
 import numpy as np
@@ -36,7 +35,7 @@ class Engine:
 
     def run(self, context: Context) -> list[Candidates]:
         """The second pass knows what the first accepted, which lets mentions spread."""
-        judged = self._judge(context, self.labels)
+        judged = self._judge(context, self.labels, {})
         if not judged:
             return []
         settle_overlaps(list(judged.values()))
@@ -49,13 +48,18 @@ class Engine:
             context.listed = Catalog([*self.listed.tables, *found])
             again += [each.label for each in names if each.label not in again]
         if again:
-            judged |= self._judge(context, again)
+            judged |= self._judge(context, again, judged)
             settle_overlaps(list(judged.values()))
         return list(judged.values())
 
-    def _judge(self, context: Context, labels: list[str]) -> dict[str, Candidates]:
-        proposals = {label: self._propose(context, label) for label in labels}
-        return {label: judge(context, label, found) for label, found in proposals.items() if found}
+    def _judge(
+        self, context: Context, labels: list[str], earlier: dict[str, Candidates]
+    ) -> dict[str, Candidates]:
+        return {
+            label: judge(context, label, proposals, earlier.get(label))
+            for label in labels
+            if (proposals := self._propose(context, label))
+        }
 
     def _propose(self, context: Context, label: str) -> list[Proposal]:
         proposals: list[Proposal] = []

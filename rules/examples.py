@@ -21,7 +21,7 @@ class ExampleResult(Struct):
 
 
 def run_examples(labeller: Labeller) -> list[ExampleResult]:
-    """Each example goes through the whole pack, so it also fails if another rule gets in its way."""
+    """Each example goes through the whole pack, so it fails if another rule gets in its way."""
     parts: list[Rule | Veto] = [*labeller.pack.rules, *labeller.pack.vetoes]
     results = []
     for part in parts:

@@ -60,7 +60,7 @@ class Imdbpy:
         return Table.build(label, name_keys(confirmed), np.full(len(confirmed), _FAME, np.float32))
 
     def _search(self, label: str, name: str) -> bool:
-        # The search is by sound: it crashes on a name without a Latin letter, and its hits are loose.
+        # The search is by sound: its hits are loose, and it crashes without a Latin letter.
         if not any("a" <= letter <= "z" for letter in name.lower()):
             return False
         imdb = import_extra("imdb", "imdbpy", "--imdbpy")

@@ -32,10 +32,13 @@ class Candidates:
     @property
     def source(self) -> Indexes:
         """For each candidate, the strongest rule that proposed it."""
-        return self.proposed.argmax(0)
+        return np.asarray(self.proposed.argmax(0))
 
 
-def judge(context: Context, label: str, proposals: Sequence[Proposal]) -> Candidates:
+def judge(
+    context: Context, label: str, proposals: Sequence[Proposal], earlier: Candidates | None = None
+) -> Candidates:
+    """`earlier` is the first pass's result, whose evidence mostly still holds."""
     pack = context.pack
     proposals = sorted(
         proposals,
@@ -58,9 +61,7 @@ def judge(context: Context, label: str, proposals: Sequence[Proposal]) -> Candid
         if rule.weight is not None
     }
     if evidence and ranges.size:
-        for cue in pack.cues:
-            if cue.concerns(label) and (weight := pack.weight(cue, label)):
-                evidence[cue.name] = context.measure(cue, ranges) * np.float32(weight)
+        evidence |= _weigh_cues(context, label, ranges, earlier)
     odds = sum(evidence.values(), np.full(ranges.size, pack.bias(label), dtype=np.float32))
     certain = proposed[[rule.weight is None for rule in rules]].any(0)
     confidence = np.where(certain, 1, 0.999 / (1 + np.exp(-odds.clip(-30, 30))))
@@ -72,6 +73,26 @@ def judge(context: Context, label: str, proposals: Sequence[Proposal]) -> Candid
     return Candidates(
         label, ranges, rules, proposed, evidence, confidence, vetoes, plausible, plausible.copy()
     )
+
+
+def _weigh_cues(
+    context: Context, label: str, ranges: Ranges, earlier: Candidates | None
+) -> dict[str, Scores]:
+    evidence, measured = {}, earlier.evidence if earlier else {}
+    old_codes = earlier.ranges.codes() if earlier else ranges.codes()
+    is_new = ~np.isin(ranges.codes(), old_codes, assume_unique=True)
+    new = ranges.where(is_new)
+    places = np.where(
+        is_new, len(old_codes) + np.cumsum(is_new) - 1, np.searchsorted(old_codes, ranges.codes())
+    )
+    for cue in context.pack.cues:
+        if cue.concerns(label) and (weight := np.float32(context.pack.weight(cue, label))):
+            if cue.name in measured and not (cue.repeats or cue.listed):
+                values = (measured[cue.name], context.measure(cue, new) * weight)
+                evidence[cue.name] = np.concatenate(values).take(places)
+            else:
+                evidence[cue.name] = context.measure(cue, ranges) * weight
+    return evidence
 
 
 def settle_overlaps(labels: Sequence[Candidates]) -> None:

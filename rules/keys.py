@@ -19,7 +19,8 @@ Keys = NDArray[np.uint64]
 _BASE = 0x9E3779B97F4A7C15
 _INVERSE = pow(_BASE, -1, 2**64)
 _SILENT = re.compile(r"[\u0300-\u036f'’‘´`\x92]+")
-_SEPARATORS = re.compile(r"[^\w\0]+")
+# A lone space is right as it is, and replacing each would take most of the time.
+_SEPARATORS = re.compile(r"[^\w\0](?:[^\w\0]+|(?<! ))")
 
 
 def name_keys(names: Sequence[str]) -> Keys:
@@ -31,7 +32,7 @@ class SpanKeys:
     """The keys of token ranges; they equal the `name_keys` of the ranges' text."""
 
     def __init__(self, tokens: Tokens) -> None:
-        spaced = [word if is_clitic(word) else " " + word for word in tokens.words]
+        spaced = [" " + w if w.isalpha() or not is_clitic(w) else w for w in tokens.words]
         keys, lengths = _polynomials(spaced)
         longest = int(lengths.max(initial=0))
         ahead = _running_product(_powers(_BASE, longest)[lengths][tokens.word])

@@ -116,5 +116,5 @@ class Labeller:
 
     def context(self, reviews: list[Review], analysis: Analysis | None = None) -> Context:
         analysis = analysis or analyse([review.text for review in reviews], spacy=self.spacy)
-        engine, shard = self.engine, Shard(reviews, analysis, self.pack.lists)
+        engine, shard = self.engine, Shard(reviews, analysis, self.pack.lexicon)
         return Context(self.pack, shard, engine.known, engine.listed, word_vectors(self.spacy))

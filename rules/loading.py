@@ -152,9 +152,9 @@ class _Loader:
             self._parse(source, self.blame_pattern[name])
         for part in pack.parts:
             blame = self.blame_part[part.name]
-            for key in (*PATTERN_FIELDS, "nearest"):
-                if (source := getattr(part, key, None)) is not None:
-                    self._parse(source, partial(blame, key=key))
+            for key in PATTERN_FIELDS:
+                if (written := getattr(part, key, None)) is not None:
+                    self._parse(written, partial(blame, key=key))
             self._check_names(part, blame)
             self._check_shape(part, blame, fitted)
         if not pack.rules:
@@ -180,7 +180,8 @@ class _Loader:
             raise blame(f"`{part.name}` needs a `match`.")
         if isinstance(part, Rule) and part.label is None:
             raise blame(f"`{part.name}` needs a `label`.")
-        if isinstance(weight := getattr(part, "weight", None), float) and not math.isfinite(weight):
+        weight = getattr(part, "weight", None)
+        if isinstance(weight, float) and not math.isfinite(weight):
             raise blame(f"`{part.name}` needs a finite weight.")
         if isinstance(part, Miner) and part.measure == "keyness" and part.against is None:
             raise blame("keyness needs `against`: a list of log frequencies in general English.")
@@ -190,9 +191,9 @@ class _Loader:
             and not isinstance(pack.parsed[part.nearest], Token)
         ):
             raise blame("`nearest` takes one token, such as <pos=NN>.", key="nearest")
-        if fitted and isinstance(part, Rule | Cue) and part.weight == "fitted":
-            if not any(part.name in weights for weights in pack.weights.values()):
-                raise blame(f"`{part.name}` needs a `weight`, such as 2 or -2.")
+        weighed = any(part.name in weights for weights in pack.weights.values())
+        if fitted and weight == "fitted" and not weighed:
+            raise blame(f"`{part.name}` needs a `weight`, such as 2 or -2.")
 
     def _parse(self, source: str, blame: Blame) -> Pattern:
         if source not in self.pack.parsed:

@@ -3,6 +3,8 @@
 A match stays inside its sentence and within LONGEST_MATCH tokens, so time is linear in the text.
 """
 
+from functools import reduce
+from operator import or_
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -37,16 +39,20 @@ class Ranges(NamedTuple):
         return len(self.first)
 
 
-def search(shard: Shard, pattern: Pattern) -> Ranges:
-    """Every non-empty match, nested ones too, in order."""
+def search(shard: Shard, pattern: Pattern, after: Pattern | None = None) -> Ranges:
+    """Every non-empty match, nested ones too, in order; with `after`, only those that follow it."""
 
     def compute() -> Ranges:
-        starts = np.flatnonzero(_possible_starts(shard, pattern)[0][:-1])
+        starts = np.flatnonzero(_outer_tokens(shard, pattern, 1)[0][:-1])
+        if isinstance(pattern, Token) and after is None:
+            return Ranges(starts, starts + 1)
+        if after is not None:
+            starts = starts[matches_before(shard, after, Ranges(starts, starts))]
         rows, ends = _Walk(shard, starts, shard.sentence_end[starts], 1).run(pattern)
         found = Ranges(starts[rows], ends)
         return Ranges.from_codes(distinct(found.where(found.last > found.first).codes()))
 
-    return shard.once(("search", pattern), compute)
+    return shard.once(("search", pattern, after), compute)
 
 
 def longest(ranges: Ranges) -> Ranges:
@@ -57,24 +63,37 @@ def longest(ranges: Ranges) -> Ranges:
 
 
 def matches_whole(shard: Shard, pattern: Pattern, ranges: Ranges) -> Mask:
-    rows, ends = _Walk(shard, ranges.first, ranges.last, 1).run(pattern)
-    return _marked(ranges.size, rows[ends == ranges.last[rows]])
+    found = _outer_tokens(shard, pattern, 1)[0].take(ranges.first)
+    if isinstance(pattern, Token):
+        return np.asarray(found & (ranges.last - ranges.first == 1))
+    hopeful = (found & _outer_tokens(shard, pattern, -1)[0].take(ranges.last - 1)).nonzero()[0]
+    first, last = ranges.where(hopeful)
+    rows, ends = _Walk(shard, first, last, 1).run(pattern)
+    return _marked(ranges.size, hopeful[rows[ends == last[rows]]])
 
 
 def matches_before(shard: Shard, pattern: Pattern, ranges: Ranges) -> Mask:
-    walk = _Walk(shard, ranges.first, shard.sentence_start[ranges.first], -1)
-    return _marked(ranges.size, walk.run(pattern)[0])
+    return _matches_beside(shard, pattern, ranges, -1)
 
 
 def matches_after(shard: Shard, pattern: Pattern, ranges: Ranges) -> Mask:
-    walk = _Walk(shard, ranges.last, shard.sentence_end[ranges.first], 1)
-    return _marked(ranges.size, walk.run(pattern)[0])
+    return _matches_beside(shard, pattern, ranges, 1)
+
+
+def _matches_beside(shard: Shard, pattern: Pattern, ranges: Ranges, direction: int) -> Mask:
+    origins, bounds = (
+        (ranges.last, shard.sentence_end) if direction > 0 else (ranges.first, shard.sentence_start)
+    )
+    outer, empty = _outer_tokens(shard, pattern, direction)
+    hopeful = (outer[origins if direction > 0 else origins - 1] | empty).nonzero()[0]
+    walk = _Walk(shard, origins[hopeful], bounds[ranges.first[hopeful]], direction)
+    return _marked(ranges.size, hopeful[walk.run(pattern)[0]])
 
 
 def distinct(codes: Indexes) -> Indexes:
     # np.unique hashes before it sorts, which is several times slower on these nearly sorted codes.
     ordered = np.sort(codes)
-    return ordered[np.diff(ordered, prepend=-1) != 0]
+    return ordered.compress(np.diff(ordered, prepend=-1) != 0)
 
 
 def _marked(size: int, rows: Indexes) -> Mask:
@@ -87,26 +106,34 @@ def _listed(shard: Shard, name: str) -> list[Mask]:
     return shard.once(("listed", name), lambda: [~np.isnan(s) for s in shard.entry_scores(name)])
 
 
-def _possible_starts(shard: Shard, pattern: Pattern) -> tuple[Mask, bool]:
-    """The tokens that a match can start with, and whether it can be empty."""
-    match pattern:
-        case Token():
-            return shard.fits(pattern), False
-        case Phrase(name):
-            return np.logical_or.reduce(_listed(shard, name)), False
-        case Repeat(body, least, _):
-            starts, empty = _possible_starts(shard, body)
-            return starts, empty or least == 0
-        case Choice(options):
-            found = [_possible_starts(shard, option) for option in options]
-            return np.logical_or.reduce([mask for mask, _ in found]), any(e for _, e in found)
-    starts = np.zeros(len(shard.tokens) + 1, dtype=bool)
-    for part in pattern.parts if isinstance(pattern, Series) else ():
-        more, empty = _possible_starts(shard, part)
-        starts |= more
-        if not empty:
-            return starts, False
-    return starts, True
+def _outer_tokens(shard: Shard, pattern: Pattern, direction: int) -> tuple[Mask, bool]:
+    """The tokens that a match can start (1) or end (-1) with, and whether it can be empty."""
+
+    def compute() -> tuple[Mask, bool]:
+        outer = np.zeros(len(shard.tokens) + 1, dtype=bool)
+        match pattern:
+            case Token():
+                return shard.fits(pattern), False
+            case Phrase(name):
+                for extra, starts in enumerate(_listed(shard, name)):
+                    shift = extra if direction < 0 else 0
+                    outer[shift:] |= starts[: len(outer) - shift]
+                return outer, False
+            case Repeat(body, least, _):
+                outer, empty = _outer_tokens(shard, body, direction)
+                return outer, empty or least == 0
+            case Choice(options):
+                found = [_outer_tokens(shard, option, direction) for option in options]
+                return reduce(or_, [mask for mask, _ in found]), any(empty for _, empty in found)
+            case Series(parts):
+                for part in parts[::direction]:
+                    more, empty = _outer_tokens(shard, part, direction)
+                    outer |= more
+                    if not empty:
+                        return outer, False
+        return outer, True
+
+    return shard.once(("outer", pattern, direction), compute)
 
 
 class _Walk:
@@ -142,7 +169,7 @@ class _Walk:
                 states = [(rows, at)]
                 while len(states) <= most and len(states[-1][0]):
                     states.append(self._step(body, *states[-1]))
-                return self._merge([(_NOTHING, _NOTHING), *states[least:]])
+                return self._merge(states[least:])
             case Edge():
                 edges = self.shard.once(
                     pattern, lambda: np.append(self.shard.tokens.opens_sentence, True)
@@ -158,6 +185,9 @@ class _Walk:
         return rows[inside], at[inside]
 
     def _merge(self, states: list[tuple[Indexes, Indexes]]) -> tuple[Indexes, Indexes]:
+        states = [state for state in states if len(state[0])]
+        if len(states) < 2:
+            return states[0] if states else (_NOTHING, _NOTHING)
         rows, at = (np.concatenate(arrays) for arrays in zip(*states, strict=True))
         if len(rows) <= 4 * len(self.origins):
             return rows, at

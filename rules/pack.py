@@ -1,11 +1,12 @@
 """A rule pack: its files merged with those of the packs it extends, and checked."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from .pattern import Pattern
 from .schema import Conditions, Cue, Miner, Rule, Veto
-from .wordlist import WordList
+from .wordlist import Lexicon, WordList
 
 PACK_FILE = "pack.yaml"
 BUILT_IN = ("movie", "restaurant", "laptop", "generic")
@@ -32,6 +33,10 @@ class Pack:
     @property
     def parts(self) -> list[Conditions]:
         return [*self.adapt, *self.rules, *self.vetoes, *self.cues]
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self.lists)
 
     def weight(self, part: Rule | Cue, label: str) -> float:
         if isinstance(part.weight, str):

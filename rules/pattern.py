@@ -53,29 +53,29 @@ class Test(NamedTuple):
     negated: bool = False
 
 
-class Token(Struct, frozen=True):
+class Token(Struct, frozen=True, cache_hash=True):
     tests: tuple[Test, ...]
 
 
-class Phrase(Struct, frozen=True):
+class Phrase(Struct, frozen=True, cache_hash=True):
     """Any entry of a word list."""
 
     list_name: str
 
 
-class Edge(Struct, frozen=True):
+class Edge(Struct, frozen=True, cache_hash=True):
     """The start or the end of a sentence."""
 
 
-class Series(Struct, frozen=True):
+class Series(Struct, frozen=True, cache_hash=True):
     parts: tuple["Pattern", ...]
 
 
-class Choice(Struct, frozen=True):
+class Choice(Struct, frozen=True, cache_hash=True):
     options: tuple["Pattern", ...]
 
 
-class Repeat(Struct, frozen=True):
+class Repeat(Struct, frozen=True, cache_hash=True):
     body: "Pattern"
     least: int
     most: int

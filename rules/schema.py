@@ -45,12 +45,13 @@ class Conditions(_Strict, kw_only=True):
 
 
 PATTERN_FIELDS = (
-    "after", "match", "before", "not_after", "not_before", "contains", "within", "sentence", "review"
-)  # fmt: skip
+    *("after", "match", "before", "not_after", "not_before"),
+    *("contains", "within", "sentence", "review", "nearest"),
+)
 
 
 class Rule(Conditions, kw_only=True):
-    """Proposes spans. Without a weight they are certain, and only a veto or an overlap stops them."""
+    """Proposes spans. Without a weight, only a veto or an overlap stops them."""
 
     every: bool = False
     priority: int = 0

@@ -1,10 +1,11 @@
 """A batch of analysed reviews, and what the rules ask about its tokens."""
 
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from fnmatch import translate
-from functools import cached_property, lru_cache
-from itertools import count, repeat
+from functools import cached_property, lru_cache, reduce
+from itertools import count
+from operator import or_
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..syntax.spelling import normal_form
 from ..syntax.tokens import Indexes, Mask
 from .keys import Keys, SpanKeys, name_keys
 from .pattern import CLOSED_FEATURES, Test, Token
-from .wordlist import Scores, WordList
+from .wordlist import Lexicon, Scores
 
 T = TypeVar("T")
 
@@ -29,14 +30,13 @@ _TRAILING_ARTICLE = re.compile(r"^(.*), (The|An?)$")
 class Shard:
     """Arrays over tokens have one more entry, which index -1 and the last index both reach."""
 
-    def __init__(
-        self, reviews: Sequence[Review], analysis: Analysis, lists: Mapping[str, WordList]
-    ) -> None:
-        self.reviews, self.analysis, self.lists = reviews, analysis, lists
+    def __init__(self, reviews: Sequence[Review], analysis: Analysis, lexicon: Lexicon) -> None:
+        self.reviews, self.analysis, self.lexicon = reviews, analysis, lexicon
         self.tokens = tokens = analysis.tokens
         forms = list(map(normal_form, tokens.words))
         self.forms = dict(zip(dict.fromkeys(forms), count()))
         self.form = np.fromiter(map(self.forms.__getitem__, forms), np.intp)[tokens.word]
+        self._rows = lexicon.rows(self.forms)
         self.sentence_start = tokens.sentence_bounds[tokens.sentence]
         self.sentence_end = tokens.sentence_bounds[tokens.sentence + 1]
         self._known: dict[Hashable, Any] = {}
@@ -60,20 +60,17 @@ class Shard:
 
     def form_scores(self, list_name: str) -> Scores:
         """For each of `forms`; NaN where it is not listed."""
-        return self.once(
-            ("forms", list_name), lambda: self.lists[list_name].word_scores(self.forms)
-        )
+        return self.once(("forms", list_name), lambda: self.lexicon.scores[list_name][self._rows])
 
     def entry_scores(self, list_name: str) -> list[Scores]:
         """For lengths 1, 2, ...: the score of the entry that starts at each token, or NaN."""
 
-        def encode(numbers: dict[str, int]) -> Indexes:
-            by_form = np.fromiter(map(numbers.get, self.forms, repeat(0)), np.intp)
-            return np.append(by_form[self.form], 0)
-
         def compute() -> list[Scores]:
-            words = np.append(self.form_scores(list_name)[self.form], np.float32("nan"))
-            return [words, *self.lists[list_name].phrase_scores(encode)]
+            scores = [np.append(self.form_scores(list_name).take(self.form), np.float32("nan"))]
+            if (numbers := self.lexicon.phrase_words.get(list_name)) is not None:
+                words = np.append(numbers[self._rows].take(self.form), 0)
+                scores += self.lexicon.lists[list_name].phrase_scores(words)
+            return scores
 
         return self.once(("entries", list_name), compute)
 
@@ -93,7 +90,7 @@ class Shard:
     def _has(self, test: Test) -> Mask:
         if test.feature in ("space", "style"):
             masks = self._spaces if test.feature == "space" else self._styles
-            return np.any([masks[value] for value in test.values], axis=0)
+            return reduce(or_, [masks[value] for value in test.values])
         if test.feature in CLOSED_FEATURES:
             codes = self._kind if test.feature == "kind" else getattr(self.analysis, test.feature)
             wanted = np.array([tag in test.values for tag in CLOSED_FEATURES[test.feature]])
@@ -103,8 +100,7 @@ class Shard:
             for name in test.values:
                 table |= ~np.isnan(self.form_scores(name))
         elif test.feature == "stem":
-            stems = set(map(stem, test.values))
-            table |= np.fromiter(map(stems.__contains__, self._stems), bool)
+            table |= np.fromiter(map(set(map(stem, test.values)).__contains__, self._stems), bool)
         else:
             table[[self.forms[word] for word in test.values if word in self.forms]] = True
         if test.globs:

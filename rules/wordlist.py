@@ -1,8 +1,8 @@
 """Lists of words and phrases, each entry with a score."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
-from itertools import repeat
+from itertools import chain, count, repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -36,9 +36,15 @@ class WordList:
                 words.setdefault("-".join(forms), score)
         return words, phrases
 
-    def word_scores(self, forms: Iterable[str]) -> Scores:
-        """The score of each form, and NaN where it is not listed."""
-        return np.fromiter(map(self._split[0].get, forms, repeat(np.nan)), np.float32)
+    @property
+    def words(self) -> dict[str, float]:
+        """The entries that are one token."""
+        return self._split[0]
+
+    @property
+    def phrase_words(self) -> dict[str, int]:
+        """The tokens of the longer entries, numbered from 1."""
+        return self._trie[0]
 
     @cached_property
     def _trie(self) -> tuple[dict[str, int], Indexes, Indexes, Scores]:
@@ -56,15 +62,13 @@ class WordList:
         keys = sorted(edges)
         return numbers, np.array(keys), np.array([edges[key] for key in keys]), scores
 
-    def phrase_scores(self, encode: Callable[[dict[str, int]], Indexes]) -> list[Scores]:
+    def phrase_scores(self, words: Indexes) -> list[Scores]:
         """For lengths 2, 3, ...: the score of the phrase that starts at each token, or NaN.
 
-        `encode` numbers the tokens by the given vocabulary, with 0 for others and a closing 0.
+        `words` numbers the tokens by `phrase_words`, with 0 for others and a closing 0.
         """
-        if not self._split[1]:
-            return []
         numbers, edges, targets, scores = self._trie
-        words, size = encode(numbers), len(numbers) + 1
+        size = len(numbers) + 1
         roots = np.zeros(size, dtype=np.intp)
         roots[edges[edges < size]] = targets[edges < size]
         starts = np.flatnonzero((roots[words[:-1]] > 0) & (words[1:] > 0))
@@ -79,3 +83,27 @@ class WordList:
                 return by_length
             by_length.append(np.full(len(words), np.nan, dtype=np.float32))
             by_length[-1][starts] = scores[nodes]
+
+
+class Lexicon:
+    """All of a pack's lists over one numbering of words, so that a word is looked up only once."""
+
+    def __init__(self, lists: Mapping[str, WordList]) -> None:
+        self.lists = lists
+        words = chain.from_iterable(chain(each.words, each.phrase_words) for each in lists.values())
+        self._rows = dict(zip(dict.fromkeys(words), count(1)))
+        self.scores = {name: self._column(each.words, np.nan) for name, each in lists.items()}
+        self.phrase_words = {
+            name: self._column(each.phrase_words, 0).astype(np.intp)
+            for name, each in lists.items()
+            if each.phrase_words
+        }
+
+    def rows(self, words: Iterable[str]) -> Indexes:
+        """Each word's place in `scores` and `phrase_words`; 0 if no list has it."""
+        return np.fromiter(map(self._rows.get, words, repeat(0)), np.intp)
+
+    def _column(self, values: Mapping[str, float], missing: float) -> Scores:
+        column = np.full(len(self._rows) + 1, missing, dtype=np.float32)
+        column[self.rows(values)] = np.fromiter(values.values(), np.float32)
+        return column

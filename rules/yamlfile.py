@@ -15,7 +15,10 @@ _LARGEST_FILE = 20_000_000
 _DEEPEST_NESTING = 12
 _STEP = re.compile(r"\.(\w+)|\[(\d+)\]")
 _FIELD = re.compile(r"unknown field `(.*)`")
-_PLAIN_WORDS = {"Object contains unknown field": "unknown key", "Object missing required field": "missing key"}  # fmt: skip
+_PLAIN_WORDS = {
+    "Object contains unknown field": "unknown key",
+    "Object missing required field": "missing key",
+}
 
 
 def read_text(path: Path) -> str:
@@ -29,7 +32,7 @@ def read_text(path: Path) -> str:
 
 
 class YamlFile:
-    """Every scalar stays text until the structure asks for a number, so `no` and `007` are words."""
+    """A scalar stays text until the structure asks for a number, so `no` and `007` are words."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -41,7 +44,10 @@ class YamlFile:
             roots = [self._build(e, ()) for e in self._events if isinstance(e, yaml.NodeEvent)]
         except yaml.YAMLError as error:
             mark = getattr(error, "problem_mark", None)
-            problem = f"{getattr(error, 'problem', error)}. Check the indentation (no tabs), and quote a value that holds `: ` or starts with a sign."  # fmt: skip
+            problem = (
+                f"{getattr(error, 'problem', error)}. Check the indentation (no tabs), "
+                "and quote a value that holds `: ` or starts with a sign."
+            )
             raise InputError(problem, path, mark and mark.line + 1) from error
         if len(roots) != 1:
             raise InputError("expected one YAML document, such as `rules:` and its list.", path, 1)
@@ -65,7 +71,7 @@ class YamlFile:
         return InputError(problem, self.path, self.lines.get(steps, 1))
 
     def _build(self, event: Any, steps: tuple[str | int, ...]) -> Any:
-        line = event.start_mark.line + 1
+        line = _line(event)
         self.lines.setdefault(steps, line)
         if isinstance(event, yaml.AliasEvent) or len(steps) > _DEEPEST_NESTING:
             problem = f"aliases, and nesting past {_DEEPEST_NESTING} levels, are not allowed."
@@ -78,7 +84,7 @@ class YamlFile:
             if isinstance(event, yaml.SequenceStartEvent):
                 items.append(self._build(child, (*steps, len(items))))
                 continue
-            line = child.start_mark.line + 1
+            line = _line(child)
             if not isinstance(child, yaml.ScalarEvent) or (*steps, child.value) in self.lines:
                 raise InputError("each key must be a word, and stand once.", self.path, line)
             self.lines[(*steps, child.value)] = line
@@ -86,3 +92,7 @@ class YamlFile:
             if (value := self._build(next(self._events), (*steps, child.value))) != "":
                 mapping[child.value] = value
         return items if isinstance(event, yaml.SequenceStartEvent) else mapping
+
+
+def _line(event: Any) -> int:
+    return int(event.start_mark.line) + 1

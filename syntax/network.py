@@ -1,56 +1,106 @@
-"""The network that tags parts of speech and chunks together."""
+"""The network that tags parts of speech and chunks together.
+
+It runs on compiled kernels, not on torch: that starts a second sooner, is faster at this size, and
+gives each sentence the same tags whatever it is batched with.
+"""
+
+from collections.abc import Mapping
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
 
-from ..nets.batching import make_batches, split_long
-from ..nets.lstm import PaddedLSTM
-from ..nets.threads import one_thread
+from ..nets import lstm_kernels
+from ..nets.batching import make_batches
+from ..nets.compiling import Array, compiled
+from ..nets.lstm_kernels import _add_product as add_product
 from .spelling import normal_form, spelling_features
 from .tagsets import CHUNK_TAGS, POS_TAGS
 from .tokens import Tokens
 
-_BATCH_TOKENS = 4096
-_LONGEST_SEQUENCE = 200
+# Small enough for a batch to stay in the processor's cache.
+_BATCH_TOKENS = 768
+# The kernels' vector loops take this many numbers at a time.
+_LANES = 32
+_POS_COUNT, _TAG_COUNT = len(POS_TAGS), len(POS_TAGS) + len(CHUNK_TAGS)
 
 
-class SyntaxNetwork(nn.Module):
-    """Summed word and spelling embeddings, a BiLSTM and two heads. Word 0 is the unknown word."""
+def word_features(
+    words: list[str], word_ids: Mapping[str, int], buckets: int
+) -> tuple[Array, Array]:
+    """Word ids (words,), with 0 for an unknown word, and spelling buckets (words, features)."""
+    ids = np.array([word_ids.get(normal_form(word), 0) for word in words], dtype=np.int64)
+    return ids, spelling_features(words) % buckets
 
-    def __init__(self, vocabulary: list[str], width: int, units: int, buckets: int) -> None:
-        super().__init__()
+
+class SyntaxNetwork:
+    """Summed word and spelling embeddings, a BiLSTM and two heads. Weights have torch's layout."""
+
+    def __init__(self, vocabulary: list[str], weights: Mapping[str, Array]) -> None:
         self.word_ids = {word: number for number, word in enumerate(vocabulary, 1)}
-        self.words = nn.Embedding.from_pretrained(
-            torch.zeros(len(vocabulary) + 1, width), freeze=False, sparse=True
-        )
-        self.spelling = nn.EmbeddingBag.from_pretrained(
-            torch.zeros(buckets, width), freeze=False, mode="sum", sparse=True
-        )
-        self.lstm = PaddedLSTM(width, units)
-        self.heads = nn.Linear(self.lstm.width, len(POS_TAGS) + len(CHUNK_TAGS))
+        self.weights = w = {name: values.astype(np.float32) for name, values in weights.items()}
+        self._directions = [
+            (
+                w[f"lstm.{name}.weight_ih_l0"].T.copy(),
+                w[f"lstm.{name}.bias_ih_l0"] + w[f"lstm.{name}.bias_hh_l0"],
+                w[f"lstm.{name}.weight_hh_l0"].T.copy(),
+                step,
+            )
+            for name, step in (("ahead", 1), ("back", -1))
+        ]
+        padding = (0, -_TAG_COUNT % _LANES)
+        self._heads = np.pad(w["heads.weight"].T, ((0, 0), padding)).copy()
+        self._head_bias = np.pad(w["heads.bias"], padding)
 
-    def features(self, words: list[str]) -> tuple[Tensor, Tensor]:
-        """Word ids (words,) and spelling buckets (words, SPELLING_FEATURES)."""
-        ids = [self.word_ids.get(normal_form(word), 0) for word in words]
-        buckets = spelling_features(words) % self.spelling.num_embeddings
-        return torch.tensor(ids, dtype=torch.long), torch.from_numpy(buckets)
-
-    @one_thread()
-    @torch.inference_mode()
     def predict(self, tokens: Tokens) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
         """Each token's index into POS_TAGS and into CHUNK_TAGS."""
-        ids, buckets = self.features(tokens.words)
-        vectors = self.words(ids) + self.spelling(buckets)
-        pos, chunk = np.zeros((2, len(tokens)), dtype=np.uint8)
-        bounds = split_long(tokens.sentence_bounds, _LONGEST_SEQUENCE)
+        spelling = self.weights["spelling.weight"]
+        ids, buckets = word_features(tokens.words, self.word_ids, len(spelling))
+        vectors = self.weights["words.weight"][ids]
+        for column in buckets.T:
+            vectors += spelling[column]
+        # A word's share of the gates is the same wherever it stands.
+        gates = [_product(vectors, inward) for inward, *_ in self._directions]
+        tags = np.zeros((2, len(tokens)), dtype=np.uint8)
+        bounds = tokens.sentence_bounds
         for batch in make_batches(bounds[:-1], bounds[1:], _BATCH_TOKENS):
-            inputs = nn.functional.embedding(
-                torch.from_numpy(tokens.word[batch.positions]), vectors
+            words = tokens.word[batch.positions]
+            ahead, back = (
+                lstm_kernels.run(by_word.take(words, 0), bias, recurrent, batch.lengths, step)[0]
+                for by_word, (_, bias, recurrent, step) in zip(gates, self._directions, strict=True)
             )
-            scores = self.heads(self.lstm(inputs, torch.from_numpy(batch.lengths))).numpy()
-            real = batch.positions[batch.mask]
-            pos[real] = scores[..., : len(POS_TAGS)].argmax(-1)[batch.mask]
-            chunk[real] = scores[..., len(POS_TAGS) :].argmax(-1)[batch.mask]
-        return pos, chunk
+            _choose(tags, ahead, back, self._heads, self._head_bias, batch.positions, batch.mask)
+        return tags[0], tags[1]
+
+
+@compiled
+def _product(left: Array, right: Array) -> Array:
+    out = np.zeros((len(left), right.shape[1]), np.float32)
+    add_product(out, left, right, np.zeros(right.shape[1], np.float32))
+    return out
+
+
+@compiled
+def _choose(
+    tags: Array, ahead: Array, back: Array, heads: Array, bias: Array, positions: Array, mask: Array
+) -> None:
+    time, sequences, units = ahead.shape
+    scores, spare = np.empty((sequences, len(bias)), np.float32), np.zeros_like(bias)
+    for t in range(time):
+        for n in range(sequences):
+            for tag in range(len(bias)):
+                scores[n, tag] = bias[tag]
+        add_product(scores, ahead[t], heads[:units], spare)
+        add_product(scores, back[t], heads[units:], spare)
+        for n in range(sequences):
+            if mask[t, n]:
+                tags[0, positions[t, n]] = _best(scores[n], 0, _POS_COUNT)
+                tags[1, positions[t, n]] = _best(scores[n], _POS_COUNT, _TAG_COUNT)
+
+
+@compiled
+def _best(scores: Array, first: int, stop: int) -> int:
+    best, top = first, scores[first]
+    for tag in range(first + 1, stop):
+        if scores[tag] > top:
+            best, top = tag, scores[tag]
+    return best - first

@@ -54,4 +54,4 @@ class SpacyTagger:
         table = self.pipeline.vocab.vectors
         rows = np.asarray(table.find(keys=words))
         vectors = np.asarray(table.data)[rows] * (rows >= 0)[:, None]
-        return (vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)).astype("f4")
+        return np.asarray(vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9), "f4")

@@ -1,9 +1,10 @@
-"""The bundled syntax model on disk."""
+"""A syntax model on disk."""
 
 import json
 from pathlib import Path
 
-from safetensors.torch import load_file, save
+import numpy as np
+from safetensors.numpy import load_file, save
 
 from .network import SyntaxNetwork
 
@@ -12,18 +13,12 @@ BUNDLED_MODEL = Path(__file__).parent / "model"
 
 def save_network(network: SyntaxNetwork, folder: Path) -> None:
     folder.mkdir(exist_ok=True)
-    config = {
-        "width": network.words.embedding_dim,
-        "units": network.lstm.width // 2,
-        "buckets": network.spelling.num_embeddings,
-        "vocabulary": list(network.word_ids),
-    }
+    config = {"vocabulary": list(network.word_ids)}
     (folder / "config.json").write_text(json.dumps(config), encoding="utf-8")
-    weights = {name: values.half() for name, values in network.state_dict().items()}
+    weights = {name: values.astype(np.float16) for name, values in network.weights.items()}
     (folder / "weights.safetensors").write_bytes(save(weights))
 
 
 def load_network(folder: Path = BUNDLED_MODEL) -> SyntaxNetwork:
-    network = SyntaxNetwork(**json.loads((folder / "config.json").read_bytes()))
-    network.load_state_dict(load_file(folder / "weights.safetensors"))
-    return network.eval()
+    vocabulary = json.loads((folder / "config.json").read_bytes())["vocabulary"]
+    return SyntaxNetwork(vocabulary, load_file(folder / "weights.safetensors"))

@@ -15,4 +15,4 @@ def repair_chunks(chunk: NDArray[np.uint8], opens: NDArray[np.bool_]) -> NDArray
     """Turn each I- tag that continues nothing into a B- tag."""
     phrase = (chunk + 1) // 2
     stray = (chunk > 0) & (chunk % 2 == 0) & (opens | (phrase != np.roll(phrase, 1)))
-    return chunk - stray.astype(np.uint8)
+    return np.where(stray, chunk - 1, chunk)

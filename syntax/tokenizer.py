@@ -2,16 +2,17 @@
 
 import re
 
+from ..corpora.record import INVISIBLE
+
 _MARKS = r"\u0300-\u036f"
-_INVISIBLE = r"\u200b-\u200f\u2060\ufeff"
 _LETTER = rf"[^\W_][{_MARKS}]*+"
 _APOSTROPHE = "['’´`\x92]"
 _CLITIC = rf"(?i:n{_APOSTROPHE}t|{_APOSTROPHE}(?:s|re|ve|ll|d|m))(?![^\W_])"
 _WHOLE_CLITIC = re.compile(_CLITIC)
 _ABBREVIATIONS = "mr|mrs|ms|dr|jr|sr|st|vs|prof|lt|sgt|capt|col|mt|vol|inc|corp|ltd|approx"
 _TOKEN = re.compile(
-    rf"""(
-      [A-Za-z]++(?=[ ,!?)"])                             # most words; only a short cut
+    rf"""(?![ ])(
+      [A-Za-z]++(?=[ ,!?)"]) | , | \.(?!\.)              # most tokens; only a short cut
     | (?:https?://|www\.)[^\s<>"]*[\w/]
     | (?:[A-Za-z]\.){{2,12}}+(?![a-z])                   # U.S., e.g.
     | (?i:{_ABBREVIATIONS})\.(?!\.)
@@ -22,7 +23,7 @@ _TOKEN = re.compile(
     | {_CLITIC}
     | \.{{2,}}+ | -{{2,}}+ | [!?]++ | \*++
     | (?<!\S)(?:[:;]-?[()DP]|<3)(?!\w)                   # an emoticon
-    | [^\s{_INVISIBLE}](?:[\ufe0f\U0001f3fb-\U0001f3ff{_MARKS}]|\u200d\S)*+   # a sign or emoji
+    | [^\s{INVISIBLE}](?:[\ufe0f\U0001f3fb-\U0001f3ff{_MARKS}]|\u200d\S)*+   # a sign or emoji
     )""",
     re.VERBOSE,
 )
@@ -39,4 +40,4 @@ def split_words(text: str) -> list[str]:
 
 def is_clitic(word: str) -> bool:
     """Whether this is an ending such as `'s` or `n't`, split from the word before it."""
-    return not word.isalpha() and _WHOLE_CLITIC.fullmatch(word) is not None
+    return _WHOLE_CLITIC.fullmatch(word) is not None

@@ -28,3 +28,18 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def spacy_pipeline(tmp_path_factory):
+    """A saved pipeline that tags every word NN, and has vectors for three words."""
+    import numpy as np
+    import spacy
+
+    pipeline = spacy.blank("en")
+    pipeline.add_pipe("attribute_ruler").add([[{}]], {"TAG": "NN"})
+    for word, vector in {"plot": [1, 0], "story": [0.9, 0.1], "sandwich": [0, 1]}.items():
+        pipeline.vocab.set_vector(word, np.array(vector, dtype="f4"))
+    folder = tmp_path_factory.mktemp("spacy")
+    pipeline.to_disk(folder)
+    return str(folder)

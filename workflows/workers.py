@@ -1,4 +1,4 @@
-"""Runs one job over the shards of a corpus on several processes, and writes the results in order."""
+"""Runs a job over a corpus's shards on several processes, and writes the results in order."""
 
 import multiprocessing
 import os

@@ -1,28 +1,24 @@
 """convert, split, check and score."""
 
 from collections import Counter
-from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import click
 
 from ...corpora import InputError, ReadOptions, SpanScores
-from ..options import input_options, inputs_argument, output_option
-from ..output import json_option, note, print_json, print_table
+from ..options import input_options, inputs_argument, output_option, workers_option
+from ..output import json_option, note, note_counts, print_json, print_table
 
 if TYPE_CHECKING:
     from ...workflows.check import CorpusReport
 
 _WARNINGS_SHOWN = 10
-_workers_option = click.option(
-    "--workers", type=click.IntRange(min=1), help="Processes to use.  [default: all cores]"
-)
 
 
 @click.command()
 @inputs_argument
 @output_option
-@_workers_option
+@workers_option
 @input_options
 def convert(inputs: tuple[str, ...], out: str, workers: int | None, options: ReadOptions) -> None:
     """Write a corpus in another format, with its spans."""
@@ -31,7 +27,7 @@ def convert(inputs: tuple[str, ...], out: str, workers: int | None, options: Rea
     notes: Counter[str] = Counter()
     summary = corpus.convert(inputs, out, options, workers=workers, progress=True, notes=notes)
     note(f"Wrote {summary.reviews:,} reviews to {'stdout' if out == '-' else out}.")
-    _note_counts(notes + Counter(summary.notes))
+    note_counts(notes + Counter(summary.notes))
 
 
 @click.command()
@@ -47,7 +43,7 @@ def convert(inputs: tuple[str, ...], out: str, workers: int | None, options: Rea
 @click.option("--dev", default=0.1, show_default=True, help="The share of the dev part.")
 @click.option("--test", default=0.1, show_default=True, help="The share of the test part.")
 @click.option("--seed", default=0, show_default=True, help="Picks the split.")
-@_workers_option
+@workers_option
 @json_option
 @input_options
 def split(
@@ -71,7 +67,7 @@ def split(
         print_json({part.name: {"path": part.path, "reviews": part.reviews} for part in parts})
     else:
         print_table(["part", "reviews", "file"], [(p.name, p.reviews, p.path) for p in parts])
-    _note_counts(notes)
+    note_counts(notes)
 
 
 @click.command()
@@ -107,7 +103,7 @@ def score(gold: str, predicted: str, as_json: bool, options: ReadOptions) -> Non
         print_json(scores)
     else:
         _print_scores(scores)
-    _note_counts(
+    note_counts(
         {
             "gold reviews without a prediction, whose spans count as missed": scores.unpredicted,
             "predicted reviews without gold, left out": scores.without_gold,
@@ -117,12 +113,6 @@ def score(gold: str, predicted: str, as_json: bool, options: ReadOptions) -> Non
             for label, count in scores.unmarked.items()
         }
     )
-
-
-def _note_counts(counts: Mapping[str, int]) -> None:
-    for what, count in counts.items():
-        if count:
-            note(f"Note: {what}: {count:,}")
 
 
 def _print_scores(scores: SpanScores) -> None:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 import click
 
 from ...corpora import ReadOptions
-from ..labelling import labeller_options, workers_option
-from ..options import input_options, inputs_argument, output_option
+from ..labelling import labeller_options
+from ..options import input_options, inputs_argument, output_option, workers_option
 from ..output import json_option, print_written
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ import click
 
 from ...corpora import ReadOptions
 from ...reports.terminal import printable
-from ..labelling import labeller_options, workers_option
-from ..options import input_options, inputs_argument
+from ..labelling import labeller_options
+from ..options import input_options, inputs_argument, workers_option
 from ..output import json_option, note, print_json, print_table
 
 if TYPE_CHECKING:

@@ -1,0 +1,82 @@
+"""Quality and speed of `goldspan label` beside its peers: label.py [quality] [speed] [scale]"""
+
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from peers import DATA, GOLDSPAN, print_row, spacy_characters_per_second, speed_input, timed
+
+import goldspan
+
+SKWEAK = [sys.executable, Path(__file__).with_name("skweak_peer.py")]
+LABELS = ("Person", "Movie", "Feature", "Opinion")
+
+
+def quality(folder):
+    gold, out = DATA / "imdb/spans-test.jsonl", folder / "out.jsonl"
+    label = [*GOLDSPAN, "label", gold, "-o", out]
+    print_row("F1 on imdb/spans-test", "micro", *LABELS)
+    for name, command in {
+        "movie": label,
+        "movie, --catalog wikipedia-films.csv": [
+            *label, "--catalog", DATA / "catalog/wikipedia-films.csv"
+        ],
+        "movie, --spacy en_core_web_sm": [*label, "--spacy", "en_core_web_sm"],
+        "spaCy and skweak": [*SKWEAK, gold, out],
+    }.items():  # fmt: skip
+        timed(*command)
+        scores = goldspan.score(gold, out)
+        print_row(name, scores.micro.f1, *(scores.labels[each].f1 for each in LABELS))
+    print_row("F1 on SemEval-2014 test", "own pack", "generic")
+    for pack, file in (("restaurant", "Restaurants"), ("laptop", "Laptops")):
+        gold, figures = DATA / f"semeval/{file}_Test_Gold.xml", []
+        for rules in (pack, "generic"):
+            goldspan.label(gold, out, rules)
+            figures.append(goldspan.score(gold, out).micro.f1)
+        print_row(file, *figures)
+
+
+def speed(folder):
+    source, characters = speed_input(folder)
+    out = folder / "out.jsonl"
+    goldspan.Labeller()("Compiles the kernels, as the first run after installing does.")
+    # spaCy is timed before and after, in case the machine's load drifts.
+    before = spacy_characters_per_second()
+    rates = {
+        rules: characters
+        / timed(*GOLDSPAN, "label", source, "-o", out, "--workers", 1, "--rules", rules).cpu_seconds
+        for rules in ("movie", "generic")
+    }
+    spacy = (before + spacy_characters_per_second()) / 2
+    source, characters = speed_input(folder, 1000)
+    rates["spaCy and skweak"] = characters / timed(*SKWEAK, source, out).cpu_seconds
+    print_row("Text per CPU second", "chars", "x spaCy")
+    for name, rate in (rates | {"en_core_web_sm": spacy}).items():
+        print_row(name, round(rate), rate / spacy)
+
+
+def scale(folder):
+    out = folder / "out.jsonl"
+    (folder / "one.txt").write_text("Tom Hanks is superb, but the plot drags.\n")
+    print_row("All cores", "wall s", "CPU s", "peak MB")
+    for name, inputs in {
+        "one sentence": [folder / "one.txt"],
+        "50,000 reviews": [DATA / "imdb/train.jsonl.gz", DATA / "imdb/test.jsonl.gz"],
+    }.items():
+        cost = timed(*GOLDSPAN, "label", *inputs, "-o", out)
+        print_row(name, cost.wall_seconds, cost.cpu_seconds, round(cost.peak_megabytes))
+    print_row("--help", timed(*GOLDSPAN, "--help").wall_seconds)
+    labeller = goldspan.Labeller()
+    labeller("A first call prepares the lists.")
+    began = time.perf_counter()
+    for number in range(100):
+        labeller(f"Tom Hanks is superb, but the plot drags for {number} minutes.")
+    print_row("one sentence, loaded labeller", f"{(time.perf_counter() - began) / 100:.4f}")
+
+
+if __name__ == "__main__":
+    with TemporaryDirectory() as scratch:
+        for part in (quality, speed, scale):
+            if part.__name__ in sys.argv or len(sys.argv) == 1:
+                part(Path(scratch))

@@ -1,0 +1,34 @@
+# Restaurant reviews. recipes/packs.py learns weights.yaml and lists/.
+version: 1
+name: restaurant
+extends: opinions
+weights: weights.yaml
+
+lists:
+  whole: [restaurant, restaurants, place, spot, joint]
+  feature-term: lists/feature-term.txt
+  feature-head: lists/feature-head.txt
+  feature-first: lists/feature-first.txt
+  feature-previous: lists/feature-previous.txt
+  feature-next: lists/feature-next.txt
+  feature-sentence: lists/feature-sentence.txt
+
+rules:
+  - name: feature-noun
+    label: Feature
+    match: $noun-modifier{0,3} $noun
+    every: true
+    weight: fitted
+    examples: ["The [wine list] is long, and our [waiter] knew it well."]
+    counterexamples: ["I love this restaurant."]
+  - name: joined-nouns
+    label: Feature
+    match: $noun-modifier{0,2} $noun (of | with | and | in | <word=-|&|/|'s>) $noun-modifier{0,2} $noun
+    every: true
+    weight: fitted
+
+cues:
+  - {name: irrelevant-noun, label: Feature, unlike: feature-term, weight: -0.7}
+  - {name: joined-by-with, label: Feature, contains: with}
+  - {name: joined-by-of, label: Feature, contains: of}
+  - {name: joined-by-and, label: Feature, contains: and}

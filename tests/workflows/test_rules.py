@@ -1,0 +1,79 @@
+import json
+
+PACK = """
+rules:
+  - name: dish
+    label: Dish
+    match: soup | cake
+    examples: ["The [soup] is hot."]
+    counterexamples: ["A piece of cake."]
+  - {name: brand, label: Brand, match: cake factory}
+vetoes:
+  - {name: idiom, label: Dish, after: piece of, examples: ["It is a piece of [cake]."]}
+"""
+
+
+def test_new_copies_a_pack_that_passes_its_examples(cli, tmp_path):
+    cli("rules", "new", tmp_path / "mine", "--rules", "restaurant")
+    assert "examples hold" in cli("rules", "test", tmp_path / "mine").stdout
+    assert "already holds a pack" in cli("rules", "new", tmp_path / "mine", code=1).stderr
+
+
+def test_failing_examples_say_why(cli, tmp_path):
+    (tmp_path / "pack.yaml").write_text(PACK)
+    assert cli("rules", "test", "--rules", tmp_path).stdout == "3 of 3 examples hold.\n"
+    (tmp_path / "pack.yaml").write_text(PACK.replace("after: piece of", "after: the"))
+    output = cli("rules", "test", "--rules", tmp_path, code=1).stdout
+    assert "`soup` was pruned: vetoed by idiom" in output
+    assert "`cake` was labelled Dish" in output
+    assert "`cake` was not vetoed" in output
+
+
+def test_explain_gives_features_and_reasons(cli, tmp_path):
+    (tmp_path / "pack.yaml").write_text(PACK)
+    output = cli("rules", "explain", "A piece of cake, a cake factory", "--rules", tmp_path).stdout
+    assert ["factory", "factori", "NN", "I-NP", "LC"] in [
+        row.split() for row in output.splitlines()
+    ]
+    assert "Brand `cake factory` (1.00) by brand" in output
+    assert "pruned: vetoed by idiom" in output
+    assert "pruned: it overlaps the Brand `cake factory`" in output
+
+
+def test_explain_shows_the_evidence_against_a_character(cli):
+    result = json.loads(
+        cli("rules", "explain", "Tom Hanks is superb as Zeb Larrow.", "--json").stdout
+    )
+    (role,) = [f for f in result["findings"] if (f["text"], f["label"]) == ("Zeb Larrow", "Person")]
+    assert "confidence is under" in role["pruned_because"]
+    assert role["evidence"]["role-played"] < 0
+
+
+def test_report_counts_coverage_conflicts_and_precision(cli, tmp_path):
+    (tmp_path / "pack.yaml").write_text(PACK)
+    records = [
+        {"text": "soup and cake", "spans": [{"start": 0, "end": 4, "label": "Dish"}]},
+        {"text": "cake factory", "spans": []},
+        {"text": "a piece of cake", "spans": []},
+        {"text": "soup"},
+    ]
+    lines = "\n".join(map(json.dumps, records))
+    report = json.loads(
+        cli("rules", "report", "-", "--rules", tmp_path, "--json", stdin=lines).stdout
+    )
+    dish, brand = report["rules"]
+    assert (dish["proposed"], dish["kept"], dish["coverage"], dish["conflicts"]) == (5, 3, 0.5, 1)
+    assert (dish["precision"], dish["proposal_precision"], brand["precision"]) == (0.5, 0.25, None)
+    assert (report["vetoes"], report["conflicts"]) == ({"idiom": 1}, {"Dish lost to Brand": 1})
+    assert (
+        "75.0% of 4 reviews" in cli("rules", "report", "-", "--rules", tmp_path, stdin=lines).stdout
+    )
+
+
+def test_functions_come_from_a_file_that_the_user_names(cli, tmp_path):
+    code = "import goldspan\n@goldspan.rule('First')\ndef first(review, words):\n  yield 0, 1\n"
+    (tmp_path / "mine.py").write_text(code)
+    output = cli("label", "-", "-o", "-", "--functions", tmp_path / "mine.py", stdin="Well then\n")
+    assert json.loads(output.stdout)["spans"][0] == {
+        "start": 0, "end": 4, "label": "First", "source": "first", "confidence": 1
+    }  # fmt: skip
