@@ -5,17 +5,19 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Any, NamedTuple, TypeVar
 from urllib.parse import urlsplit
 
 import msgspec
 
 from ..corpora.errors import GoldspanError, import_extra
-from .tasks import REVIEW_KEY, Task
+from .tasks import REVIEW_KEY, Task, User
 
 _PAGE = 1000
 _PAUSES = (0.2, 1.0, 3.0)
 _LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_AGAIN = "Repeat the command: it carries on where it stopped and duplicates nothing."
 
 Result = TypeVar("Result")
 
@@ -34,18 +36,21 @@ class Access:
     token: str = field(repr=False)
     public_url: str | None = None  # Where other people reach the server, if not at `url`.
     timeout: float = 300
+    own: bool = False  # Whether `studio start` started it.
+
+    @property
+    def local(self) -> bool:
+        return self.own or urlsplit(self.url).hostname in _LOOPBACK
+
+
+class _Created(msgspec.Struct):
+    id: int
 
 
 class Project(NamedTuple):
     id: int
     title: str
     description: str
-
-
-class StoredTask(NamedTuple):
-    id: int
-    review: str | None
-    touched: bool
 
 
 def check_access(url: str, token: str) -> Access:
@@ -77,128 +82,138 @@ def persist(step: Callable[[], Result]) -> Result:
 
 
 class Client:
+    """Uses the SDK's transport, which handles both kinds of token, and not its typed routes.
+
+    Those spend a third of the server's time again on encoding an import, and their pager takes
+    any 404 for the end of a list.
+    """
+
     def __init__(self, access: Access) -> None:
-        # The base class has every route, and loads in a tenth of the time of `LabelStudio`.
-        sdk = import_extra("label_studio_sdk.base_client", "studio", "Talking to Label Studio")
+        sdk = import_extra("label_studio_sdk.core.client_wrapper", "studio", "Using Label Studio")
         import httpx
 
         self.url, self.public_url = access.url, access.public_url or access.url
         # A proxy named in the environment must not be sent the token of a local server.
-        local = urlsplit(access.url).hostname in _LOOPBACK
-        self._http = httpx.Client(trust_env=not local)
+        self._http = httpx.Client(trust_env=not access.local, timeout=access.timeout)
         with self._explained("log in"):
             # With retries on, the SDK sends an import again after a 502 and doubles the tasks.
-            self._sdk = sdk.LabelStudioBase(
-                base_url=access.url,
-                api_key=access.token,
-                timeout=access.timeout,
-                max_retries=0,
-                httpx_client=self._http,
-            )
+            self._transport = sdk.SyncClientWrapper(
+                base_url=access.url, api_key=access.token, max_retries=0, httpx_client=self._http
+            ).httpx_client
 
     def close(self) -> None:
         self._http.close()
 
     def projects(self) -> list[Project]:
-        with self._explained("list the projects"):
-            rows = self._pages(self._sdk.projects.list, "count", include="id,title,description")
-            return sorted(Project(row.id, row.title or "", row.description or "") for row in rows)
+        query = {"include": "id,title,description"}
+        rows = self._pages("list the projects", "projects/", query, "results", "count")
+        return sorted(
+            Project(row["id"], row["title"] or "", row["description"] or "") for row in rows
+        )
 
-    def create_project(self, **settings: Any) -> int:
-        with self._explained("create a project"):
-            return int(self._sdk.projects.create(**settings).id)
+    def create_project(self, settings: dict[str, Any]) -> int:
+        return self._call("create a project", "POST", "projects/", _Created, body=settings).id
 
     def delete_project(self, project: int) -> None:
-        with self._explained("delete a duplicate project"):
-            self._sdk.projects.delete(project)
+        self._call("delete a duplicate project", "DELETE", f"projects/{project}/", object)
 
-    def stored_tasks(self, project: int) -> list[StoredTask]:
-        with self._explained(f"list the tasks of project {project}"):
-            rows = self._pages(
-                self._sdk.tasks.list,
-                "total",
-                project=project,
-                fields="task_only",
-                include="id,data,total_annotations,cancelled_annotations,draft_exists",
-                resolve_uri=False,
-            )
-            return [
-                StoredTask(
-                    row.id,
-                    row.data.get(REVIEW_KEY),
-                    bool(row.total_annotations or row.cancelled_annotations or row.draft_exists),
-                )
-                for row in rows
-            ]
+    def stored_reviews(self, project: int) -> list[str | None]:
+        """The review id of each task, or None for a task that is not goldspan's."""
+        query = {"project": project, "fields": "task_only", "include": "id,data"}
+        rows = self._pages(f"list project {project}", "tasks/", query, "tasks", "total")
+        return [row["data"].get(REVIEW_KEY) for row in rows]
 
     def import_tasks(self, project: int, tasks: Sequence[dict[str, Any]]) -> None:
-        with self._explained(f"import tasks into project {project}"):
-            for start in range(0, len(tasks), _PAGE):
-                self._sdk.projects.import_tasks(project, request=tasks[start : start + _PAGE])
+        action, route = f"import tasks into project {project}", f"projects/{project}/import"
+        for start in range(0, len(tasks), _PAGE):
+            self._call(action, "POST", route, object, body=tasks[start : start + _PAGE])
 
-    def delete_task(self, task: int) -> None:
-        with self._explained("delete a duplicate task"):
-            self._sdk.tasks.delete(task)
+    def delete_task(self, task: object) -> None:
+        self._call("delete a duplicate task", "DELETE", f"tasks/{task}/", object)
 
     def export(self, project: int) -> list[Task]:
         """This route is the quickest of those that include skips and everybody's drafts."""
-        with self._explained(f"export project {project}"):
-            chunks = self._sdk.projects.exports.download_sync(
-                project, export_type="JSON", download_all_tasks=True, download_resources=False
-            )
-            return msgspec.json.decode(b"".join(chunks), type=list[Task])
+        query = {"exportType": "JSON", "download_all_tasks": "true", "download_resources": "false"}
+        route = f"projects/{project}/export"
+        return self._call(f"export project {project}", "GET", route, list[Task], query)
 
-    def emails(self) -> dict[int, str]:
-        with self._explained("list the users"):
-            return {user.id: user.email for user in self._sdk.users.list()}
+    def emails(self) -> dict[int | None, str | None]:
+        users = self._call("list the users", "GET", "users/", list[User])
+        return {user.id: user.email for user in users}
 
     def invite_link(self) -> str:
-        with self._explained("get the invite link"):
-            token = self._sdk.organizations.invites.get_invite_link().token
-            return f"{self.public_url}/user/signup/?token={token}"
+        token = self._call("get the invite link", "GET", "invite", dict[str, Any])["token"]
+        return f"{self.public_url}/user/signup/?token={token}"
 
-    @staticmethod
-    def _pages(route: Callable[..., Any], total_field: str, **query: Any) -> list[Any]:
-        """The SDK's own pager takes any 404 for the end, and so could pass off a part as all."""
-        rows: list[Any] = []
-        number = 0
-        while True:
-            number += 1
-            page = route(page=number, page_size=_PAGE, **query)
-            rows += page.items or []
-            if not page.items or len(rows) >= getattr(page.response, total_field):
-                return rows
+    def _pages(
+        self, action: str, route: str, query: dict[str, Any], items: str, total: str
+    ) -> list[dict[str, Any]]:
+        rows: list[dict[str, Any]] = []
+        for number in count(1):
+            paged = {**query, "page": number, "page_size": _PAGE}
+            page = self._call(action, "GET", route, dict[str, Any], paged)
+            rows += page[items]
+            if not page[items] or len(rows) >= page[total]:
+                break
+        return rows
+
+    def _call(
+        self,
+        action: str,
+        method: str,
+        route: str,
+        kind: type[Result],
+        query: dict[str, Any] | None = None,
+        body: object = None,
+    ) -> Result:
+        with self._explained(action):
+            response = self._transport.request(
+                f"api/{route}",
+                method=method,
+                params=query,
+                content=None if body is None else msgspec.json.encode(body),
+                headers={"content-type": "application/json"},
+            )
+            if not response.is_success:
+                raise self._refusal(action, response.status_code, response.text)
+            return msgspec.json.decode(response.content or b"null", type=kind)
 
     @contextmanager
     def _explained(self, action: str) -> Iterator[None]:
-        """The SDK's errors print whole responses, so they are replaced and not chained."""
+        """The libraries' errors may print whole requests, so they are replaced and not chained."""
         import httpx
         from label_studio_sdk.core.api_error import ApiError
 
         failed = f"Could not {action} at {self.url}"
-        again = "Repeat the command: it carries on where it stopped and duplicates nothing."
         try:
             yield
         except (httpx.ConnectError, httpx.ConnectTimeout, httpx.InvalidURL) as error:
             raise ServerError(
                 f"{failed}: {error}. Check LABEL_STUDIO_URL, or run `goldspan studio start`."
             ) from None
-        except (httpx.HTTPError, ValueError) as error:
-            raise PassingError(f"{failed}: {type(error).__name__}. {again}") from None
-        except ApiError as error:
-            status = error.status_code or 0
-            if status >= 500 or status in (408, 429):
-                raise PassingError(f"{failed}: HTTP {status}. {again}") from None
-            raise ServerError(f"{failed}: {_refusal(status, error.body)}") from None
+        except httpx.HTTPError as error:
+            raise PassingError(f"{failed}: {type(error).__name__}. {_AGAIN}") from None
+        except (ValueError, msgspec.DecodeError) as error:
+            problem = "the reply is not Label Studio's. Check LABEL_STUDIO_URL, and try again"
+            raise PassingError(f"{failed}: {problem} ({error}).") from None
+        except ApiError as error:  # From trading a personal access token.
+            raise self._refusal(action, error.status_code or 401, "") from None
 
-
-def _refusal(status: int, body: object) -> str:
-    if status == 401:
-        return (
-            "the server refused the token. Put a personal access token from Account & Settings "
-            "in LABEL_STUDIO_API_KEY; a legacy token works only where those are switched on."
-        )
-    if isinstance(body, dict):
-        return f"HTTP {status}, {str(body.get('validation_errors') or body.get('detail'))[:300]}"
-    kind = "a redirect" if 300 <= status < 400 else "not from Label Studio"
-    return f"the answer is {kind} (HTTP {status}). Check LABEL_STUDIO_URL."
+    def _refusal(self, action: str, status: int, reply: str) -> ServerError:
+        failed = f"Could not {action} at {self.url}"
+        if status >= 500 or status in (408, 429):
+            return PassingError(f"{failed}: HTTP {status}. {_AGAIN}")
+        if status == 401:
+            return ServerError(
+                f"{failed}: the server refused the token. Put a personal access token from "
+                "Account & Settings in LABEL_STUDIO_API_KEY; a legacy token works only where "
+                "those are switched on."
+            )
+        try:
+            details = msgspec.json.decode(reply, type=dict[str, Any])
+        except msgspec.DecodeError:
+            kind = "a redirect" if 300 <= status < 400 else "not Label Studio's"
+            cause = f"the reply is {kind}. Check LABEL_STUDIO_URL."
+        else:
+            cause = repr(details.get("validation_errors") or details.get("detail"))[:300]
+        return ServerError(f"{failed}: HTTP {status}, {cause}")

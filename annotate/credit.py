@@ -108,9 +108,7 @@ def _choose(versions: list[Pulled], seat: Seat, credit: Credit) -> Pulled:
     account = credit.accounts.get(seat)
 
     def rank(version: Pulled) -> tuple[object, ...]:
-        # JSON-MIN has no region ids and no polarity, so the full export of the same work wins.
-        whole = not version.result or version.result[0].id is not None
-        return version.account == account, seat_of(version) == seat, version.saved, whole
+        return version.account == account, seat_of(version) == seat, version.saved, not version.flat
 
     best = max(reversed(versions), key=rank)
     credit.notes["superseded answers"] += len({version.annotation for version in versions}) - 1

@@ -15,7 +15,10 @@ from .tasks import BLIND, MODE_KEY, PERSON_KEY, REVIEW_KEY, RULING, Task, accoun
 _SPANS_TO_TRY = 200
 
 
-def export_sheet(path: Path, tasks: Sequence[Task], options: ReadOptions) -> Sheet:
+def export_sheet(
+    path: Path, tasks: Sequence[Task], options: ReadOptions, prelabelled: set[tuple[str, str]]
+) -> Sheet:
+    """`prelabelled` holds the ids and texts whose pre-labels an earlier file gave, and grows."""
     sheet = Sheet(path, [])
     if not tasks:
         return sheet
@@ -34,9 +37,11 @@ def export_sheet(path: Path, tasks: Sequence[Task], options: ReadOptions) -> She
             _read_answers(task, page, sheet.notes)
         except ResultError as error:
             raise InputError(f"{name}: {error}", path) from error
-        if task.data.get(MODE_KEY) != RULING:
+        if task.data.get(MODE_KEY) != RULING and (page.review.id, text) not in prelabelled:
             _read_prelabels(task, page.review, sheet.notes)
         sheet.pages.append(page)
+    reviews = (page.review for page in sheet.pages)
+    prelabelled.update((one.id, one.text) for one in reviews if one.spans is not None)
     return sheet
 
 

@@ -127,7 +127,7 @@ def _name_people(sheets: Sequence[Sheet]) -> dict[tuple[int, Person], str]:
     headcounts = Counter(number for files in work.values() for number in files)
     one_each = len(sheets) > 1 and max(headcounts.values(), default=0) == 1
     titles = _file_titles([sheet.path for sheet in sheets])
-    names = {}
+    names: dict[tuple[int, Person], str] = {}
     for person, files in work.items():
         if isinstance(person, str):
             names |= {(number, person): person for number in files}

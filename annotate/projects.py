@@ -6,7 +6,6 @@ looks at what is there.
 
 import hashlib
 import re
-from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -16,10 +15,11 @@ import msgspec
 
 from ..corpora import GoldspanError
 from ..corpora.atomic import atomic_file
-from .client import Client, Project, StoredTask, persist
+from .client import Client, Project, persist
 from .credit import credit_answers
 from .labelling_page import MODEL_VERSION, instructions, label_config, open_tasks
 from .round_folder import EXPORTS, IMPORTS, PLAN, Queue, Round
+from .tasks import REVIEW_KEY, Task
 
 _TITLE_LENGTH = 50
 # Whoever opens a project's stream holds a seat on a task for a day, and whoever answers takes it.
@@ -99,33 +99,32 @@ def _push_queue(
     found = projects_of(round_, queue, listings.pop() if listings else client.projects())
     if not found and not tasks:
         return
-    project = found[0].id if found else client.create_project(**project_settings(round_, queue))
+    project = found[0].id if found else client.create_project(project_settings(round_, queue))
     if queue.project != project:
         queue.project = project
         round_.save()
-    stored = client.stored_tasks(project) if found else []
-    present = {task.review for task in stored}
+    stored = client.stored_reviews(project) if found else []
+    present = set(stored)
     if missing := [task for review, task in tasks.items() if review not in present]:
         client.import_tasks(project, missing)
         if found:
             # An earlier import that timed out may have landed since the list was made.
-            stored = client.stored_tasks(project)
-    _delete_copies(stored, client)
+            stored = client.stored_reviews(project)
+    if len(set(stored)) < len(stored):
+        _delete_copies(client.export(project), client)
     for twin in found[1:]:
-        if not client.stored_tasks(twin.id):
+        if not client.stored_reviews(twin.id):
             client.delete_project(twin.id)
 
 
-def _delete_copies(stored: list[StoredTask], client: Client) -> None:
-    """A task that anyone has worked on is never deleted, as its answers would go with it."""
-    copies: defaultdict[str, list[StoredTask]] = defaultdict(list)
-    for task in stored:
-        if task.review is not None:
-            copies[task.review].append(task)
-    for tasks in copies.values():
-        for task in sorted(tasks, key=lambda task: (not task.touched, task.id))[1:]:
-            if not task.touched:
-                client.delete_task(task.id)
+def _delete_copies(tasks: list[Task], client: Client) -> None:
+    """A task that anyone has worked on is never deleted, as the work would go with it."""
+    kept = {task.data.get(REVIEW_KEY) for task in tasks if task.annotations or task.drafts}
+    for task in tasks:
+        review = task.data.get(REVIEW_KEY)
+        if review in kept and review is not None and not (task.annotations or task.drafts):
+            client.delete_task(task.id)
+        kept.add(review)
 
 
 def project_settings(round_: Round, queue: Queue) -> dict[str, Any]:

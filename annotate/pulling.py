@@ -51,12 +51,14 @@ def pull_files(round_: Round, paths: Iterable[str], notes: Counter[str]) -> None
         if tasks and not any(task.data.get(ROUND_KEY) == round_.plan.id for task in tasks):
             raise InputError(f"none of its tasks belongs to {round_.folder}.", source.name)
         versions += _collect(round_, tasks, {}, notes)
-    round_.add_pulled(versions)
+    new = round_.add_pulled(versions)
+    if round_.plan.polarity and (flat := sum(version.flat for version in new)):
+        notes["answers from JSON-MIN, which drops polarity and links (export as JSON)"] += flat
     round_.save()
 
 
 def _collect(
-    round_: Round, tasks: list[Task], emails: Mapping[int, str], notes: Counter[str]
+    round_: Round, tasks: list[Task], emails: Mapping[int | None, str | None], notes: Counter[str]
 ) -> list[Pulled]:
     queues = {seat_of(queue): queue for queue in round_.plan.queues}
     drafts: dict[Seat, set[str]] = {}

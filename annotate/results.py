@@ -78,18 +78,12 @@ def from_result(
     chosen: dict[str | int | None, Polarity] = {}
     relations = []
     for item in items:
-        value = item.value
-        if item.type == "relation":
+        kind, value = item.type, item.value
+        if kind == "relation":
             relations.append(item)
         elif value is None or value.start is None:
             continue  # A remark on the whole text.
-        elif item.type == "choices":
-            for choice in value.choices or ():
-                if polarity := POLARITIES.get(str(choice).lower()):
-                    chosen[item.id] = polarity
-        elif item.type.endswith("labels") or item.type == "taxonomy":
-            if item.type != "labels":
-                raise ResultError(f"it holds `{item.type}`; only Labels on a Text tag can be read.")
+        elif kind == "labels":
             start, end = _trimmed_offsets(value, text, notes)
             if start == end or not value.labels:
                 notes["spans without words or a label"] += 1
@@ -98,6 +92,12 @@ def from_result(
                 if labels is not None and label not in labels:
                     raise ResultError(f"the label {label!r} is not among {', '.join(labels)}.")
                 regions[item.id] = spans.setdefault((start, end, label), Span(start, end, label))
+        elif kind == "choices":
+            for choice in value.choices or ():
+                if polarity := POLARITIES.get(str(choice).lower()):
+                    chosen[item.id] = polarity
+        elif kind.endswith("labels") or kind == "taxonomy":
+            raise ResultError(f"it holds `{kind}`; only Labels on a Text tag can be read.")
     regions.pop(None, None)
     for region, polarity in chosen.items():
         if region in regions:
@@ -112,10 +112,7 @@ def shows_slice(value: Value, text: str) -> bool:
     if words == value.text:
         return True
     # The editor writes each CR and each LF as a backslash and an n.
-    shown, words = (
-        side.replace("\\n", " ").split() for side in (str(value.text), words.replace("\r", " "))
-    )
-    return shown == words
+    return str(value.text).replace("\\n", " ").split() == words.replace("\\n", " ").split()
 
 
 def _trimmed_offsets(value: Value, text: str, notes: Counter[str]) -> tuple[int, int]:

@@ -73,6 +73,11 @@ class Pulled(Struct, omit_defaults=True, kw_only=True):
     text: str | None = None  # Only where the task's text is no longer the review's.
     result: list[Item]
 
+    @property
+    def flat(self) -> bool:
+        """Whether it came from JSON-MIN, which has no region ids and so no polarity or links."""
+        return bool(self.result) and self.result[0].id is None
+
 
 class _Version(Struct):
     v: int = 1

@@ -65,9 +65,9 @@ class State(msgspec.Struct):
 
     def access(self) -> Access:
         if self.host != EVERY_ADDRESS:
-            return Access(f"http://{self.host}:{self.port}", self.token)
+            return Access(f"http://{self.host}:{self.port}", self.token, own=True)
         public_url = f"http://{socket.gethostname()}:{self.port}"
-        return Access(f"http://{LOOPBACK}:{self.port}", self.token, public_url)
+        return Access(f"http://{LOOPBACK}:{self.port}", self.token, public_url, own=True)
 
 
 class LocalServer:
@@ -108,6 +108,11 @@ class LocalServer:
             import_extra(module, "studio", _PURPOSE)
         self.home.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(self.home / ".lock"):
+            if self.state() is None and self._data.exists():
+                raise GoldspanError(
+                    f"{self._data} holds a server's data, but {self._state_file} with its login "
+                    "is gone. Restore it, or set GOLDSPAN_STUDIO_HOME to a new folder."
+                )
             state = self.state() or State()
             if self.process() is None:
                 self._install(tell)
@@ -128,12 +133,16 @@ class LocalServer:
         process = self.process()
         if process is None:
             return False
-        process.terminate()
+        import psutil
+
         deadline = time.monotonic() + _STOP_SECONDS
-        while self.process():
-            if time.monotonic() > deadline:
-                process.kill()
-            time.sleep(0.05)
+        with suppress(psutil.NoSuchProcess):
+            process.terminate()
+            # It shows as a zombie while its last threads still hold the port.
+            while process.status() != psutil.STATUS_ZOMBIE or process.num_threads() > 1:
+                if time.monotonic() > deadline:
+                    process.kill()
+                time.sleep(0.05)
         return True
 
     def _install(self, tell: Callable[[str], None]) -> None:
@@ -145,6 +154,7 @@ class LocalServer:
                 return
             tell(f"Installing Label Studio {SERVER_VERSION} in {self.venv} (1 GB, once)...")
             pip = [str(self._scripts / "python"), "-m", "pip", "install", "--no-input"]
+            pip.append("--no-compile")  # Most of what it installs is never imported.
             commands = (
                 [sys.executable, "-m", "venv", "--clear", str(self.venv)],
                 [*pip, f"label-studio=={SERVER_VERSION}"],
@@ -169,12 +179,12 @@ class LocalServer:
             "LABEL_STUDIO_PASSWORD": state.password,
             "LABEL_STUDIO_USER_TOKEN": state.token,
         }
-        command = [self._scripts / "python", "-P", "-c", _LAUNCHER, "start", "--no-browser"]
+        command = [str(self._scripts / "python"), "-P", "-c", _LAUNCHER, "start", "--no-browser"]
         # --host would leave it listening on every address.
         command += ["--internal-host", state.host, "--port", str(state.port)]
         self.log.touch(mode=0o600)
         with self.log.open("wb") as output:
-            state.pid = subprocess.Popen(
+            child = subprocess.Popen(
                 [*command, "--data-dir", self._data],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -182,8 +192,11 @@ class LocalServer:
                 cwd=self.home,
                 env=env,
                 start_new_session=True,
-            ).pid
+            )
+        state.pid = child.pid
         self._save(state)
+        while child.poll() is None and self.process() is None:
+            time.sleep(0.01)  # For a moment, a new process shows no command line.
 
     def _await_health(self, state: State) -> None:
         """If its port is taken at the last moment, the server quietly moves to another."""
@@ -216,7 +229,7 @@ def _choose_port(host: str, asked: int | None, earlier: int | None) -> int:
         try:
             socket.create_server((host, port)).close()
         except OSError as error:
-            problem = os.strerror(error.errno) if (error.errno or 0) > 0 else "unknown host"
+            problem = str(error.strerror).partition(" (while")[0]
         else:
             return port
     raise GoldspanError(

@@ -99,12 +99,10 @@ def main():
         try:
             start_studio(tell=print)
             access = LocalServer().state().access()
+            headers = {"Authorization": f"Token {access.token}", "Content-Type": "application/json"}
             api = httpx.Client(
                 base_url=access.url,
-                headers={
-                    "Authorization": f"Token {access.token}",
-                    "Content-Type": "application/json",
-                },
+                headers=headers,
                 event_hooks={"response": [httpx.Response.raise_for_status]},
                 timeout=600,
                 trust_env=False,

@@ -1,8 +1,10 @@
 """Loads people's answers from rounds, Label Studio exports and corpora."""
 
+import gc
 import shutil
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ..annotate.answers import Answers
@@ -23,8 +25,10 @@ def load_answers(inputs: Inputs, options: ReadOptions = DEFAULT_OPTIONS) -> Answ
     A round gives what was last pulled: no server is asked.
     """
     paths = {Path(path).resolve(): path for path in input_paths(inputs)}.values()
-    sheets = [sheet for path in paths for sheet in _sheets(path, options)]
-    answers = join_sheets(sheets)
+    prelabelled: set[tuple[str, str]] = set()
+    with _collector_paused():
+        sheets = [sheet for path in paths for sheet in _sheets(path, options, prelabelled)]
+        answers = join_sheets(sheets)
     if not answers.votes and (rounds := [one.path for one in sheets if is_round(one.path)]):
         raise GoldspanError(
             f"{rounds[0]} holds no answers yet. `goldspan round pull {rounds[0]}` fetches them."
@@ -32,7 +36,19 @@ def load_answers(inputs: Inputs, options: ReadOptions = DEFAULT_OPTIONS) -> Answ
     return answers
 
 
-def _sheets(path: str, options: ReadOptions) -> Iterator[Sheet]:
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Loading makes millions of objects and no cycles; looking for some adds half the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+def _sheets(path: str, options: ReadOptions, prelabelled: set[tuple[str, str]]) -> Iterator[Sheet]:
     folder = Path(path)
     if is_round(folder):
         rounds = [folder]
@@ -46,7 +62,7 @@ def _sheets(path: str, options: ReadOptions) -> Iterator[Sheet]:
         if options.format in (None, "json") and source.head.lstrip().startswith("["):
             content = source.stream.read()
             if (tasks := decode_tasks(content, source.name, source.encoding)) is not None:
-                yield export_sheet(Path(source.name), tasks, options)
+                yield export_sheet(Path(source.name), tasks, options, prelabelled)
                 continue
         yield _corpus_sheet(source, content, options)
 

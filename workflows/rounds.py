@@ -132,6 +132,10 @@ def adjudicate_round(
         doubtful = curate_answers(answers).doubtful
         name = supervisor and team.clean_name(supervisor)
         new = queue_disputes(round_, name, doubtful, answers.votes)
+        credit = credit_answers(round_)
+        due = {key for one in round_.plan.queues if not one.supervisor for key in credit.due(one)}
+        if early := sum(review.id in due for review in doubtful):
+            notes.append(f"Doubtful reviews that annotators have still to answer: {early:,}.")
         status = _deliver(round_, client, notes)
         status.new = new
         return status
@@ -148,6 +152,8 @@ def _pull(round_: Round, client: Client | None, paths: Iterable[str] = ()) -> li
         paths = [str(inbox)]
     if paths:
         pull_files(round_, paths, notes)
+    elif not client and not round_.ledger:
+        return [f"This round is offline. Put the annotators' exports in {inbox}."]
     if client:
         with progress_bar("Pulling", len(round_.plan.queues)) as advance:
             pull_server(round_, client, notes, advance)

@@ -285,6 +285,16 @@ def test_an_import_that_lands_after_its_timeout_duplicates_nothing(
     assert [project["task_number"] for project in projects_named(api, "late")] == [5]
 
 
+def test_a_copy_that_holds_a_draft_is_not_deleted(api, silver, tmp_path):
+    (person,) = open_round(silver, tmp_path / "copies", ["a"], size=1).people
+    copies = [{"data": export(api, person.link)[0]["data"]}] * 2
+    api.post(f"/api/projects/{project_of(person.link)}/import", json=copies).raise_for_status()
+    started = export(api, person.link)[1]["id"]
+    api.post(f"/api/tasks/{started}/drafts", json={"result": []}).raise_for_status()
+    open_round(silver, tmp_path / "copies", ["a"], size=1)
+    assert [task["id"] for task in export(api, person.link)] == [started]
+
+
 def test_a_killed_open_carries_on(proxy, cli, api, token, silver, tmp_path, monkeypatch):
     seen = Counter()
 
