@@ -20,7 +20,7 @@ class CompiledLSTM(PaddedLSTM):
             return super().forward(vectors, lengths)
         directions = [(self.ahead, 1)] + ([(self.back, -1)] if self.back else [])
         states = [
-            _Recurrence.apply(vectors, lengths, step, *self.weights(lstm))
+            _Recurrence.apply(vectors, lengths, step, *self.weights(lstm))  # type: ignore[no-untyped-call]
             for lstm, step in directions
         ]
         return torch.cat(states, -1)

@@ -12,5 +12,5 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def compiled(function: F) -> F:
     # Sums may be regrouped and a division is not checked for zero, or no loop would be vectorised.
-    options = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
+    options: dict[str, Any] = {"fastmath": {"reassoc", "contract"}, "error_model": "numpy"}
     return cast(F, numba.njit(cache=True, **options)(function))

@@ -74,7 +74,7 @@ class ConstrainedCRF(Softmax):
     def loss(self, emissions: Tensor, allowed: Tensor, lengths: Tensor, weights: Tensor) -> Tensor:
         if emissions.device.type != "cpu":
             return self.portable_loss(emissions, allowed, lengths, weights)
-        loss: Tensor = _KernelLoss.apply(emissions, self.moves(), allowed, lengths, weights)
+        loss: Tensor = _KernelLoss.apply(emissions, self.moves(), allowed, lengths, weights)  # type: ignore[no-untyped-call]
         return loss
 
     def portable_loss(

@@ -62,8 +62,8 @@ def calibration_error(bins: list[Bin]) -> float | None:
 
 def _log_odds(probabilities: Floats) -> Floats:
     clipped = probabilities.clip(1e-6, 1 - 1e-6)
-    return np.log(clipped / (1 - clipped))
+    return np.asarray(np.log(clipped / (1 - clipped)))
 
 
 def _sigmoid(odds: Floats) -> Floats:
-    return (1 + np.tanh(odds / 2)) / 2
+    return np.asarray((1 + np.tanh(odds / 2)) / 2)

@@ -44,7 +44,7 @@ class Encoder(nn.Module):
         self.model.requires_grad_(False)
         self.tuned = [layer.requires_grad_(True) for layer in layers[frozen:]]
         self.frozen = list(layers[:frozen])
-        self.cache: dict[Pieces, Tensor] | None = None
+        self.cache: dict[Pieces, Tensor] = {}
         self._pieces: dict[str, Pieces] = {}
 
         marked = self.tokenizer("a", return_special_tokens_mask=True)
@@ -58,6 +58,10 @@ class Encoder(nn.Module):
             raise GoldspanError(
                 f"{source} reads too few tokens. Set window to {self.room} or less."
             )
+
+        # Architectures differ in whether a layer returns its states alone or in a tuple.
+        probe = [tuple(marked["input_ids"])]
+        self._in_tuples = bool(self.frozen) and isinstance(self._run_frozen(probe), tuple)
 
     def train(self, mode: bool = True) -> "Encoder":
         super().train(False)
@@ -83,35 +87,34 @@ class Encoder(nn.Module):
         self, tokens: Tokens, batches: Sequence[Batch], advance: Callable[[int], None]
     ) -> None:
         """Cache the frozen layers' output for these batches, as far as there is room."""
-        self.cache = cache = {} if self.cache is None else self.cache
+        cache = self.cache
         size = sum(states.nbytes for states in cache.values())
         for batch in batches if self.frozen else ():
             rows = [row for row in self._split(tokens, batch)[0] if row not in cache]
             if rows and size < CACHE_BYTES:
-                for row, states in zip(rows, self._encode_frozen(rows), strict=True):
+                output = self._run_frozen(rows)
+                for row, states in zip(rows, output[0] if self._in_tuples else output, strict=True):
                     cache[row] = states[: len(row)].to("cpu", copy=True)
                     size += cache[row].nbytes
             advance(int(batch.lengths.sum()))
 
     def _encode(self, rows: list[Pieces]) -> Tensor:
-        if not self.cache or any(row not in self.cache for row in rows):
+        if any(row not in self.cache for row in rows):
             return self._run(rows)
         below = pad_sequence([self.cache[row] for row in rows], batch_first=True)
         below = below.to(self.model.device)
-        with _skipping(self.frozen, lambda states: (below,) if self._in_tuples else below):
+        with _skipping(self.frozen, lambda: (below,) if self._in_tuples else below):
             return self._run(rows)
 
-    def _encode_frozen(self, rows: list[Pieces]) -> Tensor:
+    def _run_frozen(self, rows: list[Pieces]) -> Any:
+        """The output of the last frozen layer, in whatever form it has."""
         outputs: list[Any] = []
         with (
             self.frozen[-1].register_forward_hook(lambda *call: outputs.append(call[-1])),
-            _skipping(self.tuned, lambda states: outputs[0]),
+            _skipping(self.tuned, lambda: outputs[0]),
         ):
             self._run(rows)
-        # Architectures differ in whether a layer returns its states alone or in a tuple.
-        self._in_tuples = isinstance(outputs[0], tuple)
-        states: Tensor = outputs[0][0] if self._in_tuples else outputs[0]
-        return states
+        return outputs[0]
 
     def _run(self, rows: list[Pieces]) -> Tensor:
         longest, padding = max(map(len, rows)), self.tokenizer.pad_token_id or 0
@@ -157,10 +160,10 @@ class Encoder(nn.Module):
 
 
 @contextmanager
-def _skipping(layers: Sequence[nn.Module], result: Callable[[Any], Any]) -> Iterator[None]:
+def _skipping(layers: Sequence[nn.Module], result: Callable[[], Any]) -> Iterator[None]:
     """Make layers return `result` at once. The model around them still builds its own masks."""
     for layer in layers:
-        vars(layer)["forward"] = lambda *arguments, **named: result(arguments)
+        vars(layer)["forward"] = lambda *arguments, **named: result()
     try:
         yield
     finally:
@@ -178,7 +181,7 @@ def _load(source: str, layers: int | None, whole: bool) -> tuple[Any, Any]:
             depth = config.num_hidden_layers
             if not whole:
                 # The top layers serve the encoder's own pretraining task more than ours.
-                config.num_hidden_layers = min(layers or depth - depth // 4, depth)
+                config.num_hidden_layers = min(layers or depth - depth // 6, depth)
             tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
             model = transformers.AutoModel.from_pretrained(
                 source, config=config, use_safetensors=True, trust_remote_code=False

@@ -64,7 +64,7 @@ class Observer:
             return Observed(tokens, None, None)
         pos, chunk = self.syntax.predict(tokens)
         analysis = Analysis(tokens, pos, repair_chunks(chunk, tokens.opens_sentence))
-        votes = self.labeller and _votes(self.labeller, reviews, analysis)
+        votes = _votes(self.labeller, reviews, analysis) if self.labeller else None
         return Observed(tokens, analysis, votes)
 
     @property
@@ -106,7 +106,9 @@ class Featurizer:
             by_word["char"] = spelt.reshape(-1, WORD_BYTES).astype(np.intp)
         if self.vectors:
             by_word["vector"] = self.vectors.find(observed.forms)
-        by_token = {name: observed.tags(name) for name in TAG_FEATURES if name in wanted}
+        by_token: dict[str, NDArray[np.uint8]] = {
+            name: observed.tags(name) for name in TAG_FEATURES if name in wanted
+        }
         bounds = tokens.sentence_bounds
         windows = make_windows(bounds, self.settings.window)
         return Features(observed, bounds, windows, by_word, by_token)

@@ -21,7 +21,7 @@ BUNDLED, WORD2VEC, NOTHING = "bundled", "word2vec", "none"
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """The defaults are the `fast` preset. docs/taggers.md explains each setting."""
 
-    features: tuple[Feature, ...] = ("word", "affix", "pos", "chunk", "case")
+    features: tuple[Feature, ...] = ("word", "pos", "chunk", "case")
     rules: str | None = "generic"
     vectors: str | None = BUNDLED
     encoder: str | None = None
@@ -36,20 +36,20 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     crf: bool = True
     window: Annotated[int, Meta(ge=6, le=500)] = 100
 
-    dropout: Share = 0.3
+    dropout: Share = 0.25
     recurrent_dropout: Share = 0.0
-    word_dropout: Share = 0.3
+    word_dropout: Share = 0.65
     optimizer: Literal["adam", "rmsprop"] = "adam"
-    learning_rate: Rate = 6e-3
+    learning_rate: Rate = 5e-3
     encoder_rate: Rate = 1e-4
     final_rate: Annotated[float, Meta(ge=0, le=1)] = 0.02
     warmup: Share = 0.0
     clip: Annotated[float, Meta(gt=0)] | None = 5.0
-    batch_tokens: Count = 500
+    batch_tokens: Count = 400
     batch_sentences: Count | None = None
     # None suits the number to the corpus: as many as read `training_tokens`, within limits.
     epochs: Count | None = None
-    training_tokens: Count = 1_000_000
+    training_tokens: Count = 800_000
     patience: Count | None = None
     dev_share: Annotated[float, Meta(gt=0, le=0.5)] = 0.1
 
@@ -67,13 +67,12 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 PRESETS = {
     "fast": Settings(),
     "best": Settings(
-        features=("pos", "chunk", "case"),
-        vectors=None,
         encoder="FacebookAI/roberta-base",
-        word_width=256,
-        units=128,
-        learning_rate=2e-3,
-        training_tokens=400_000,
+        word_width=128,
+        units=96,
+        dropout=0.3,
+        learning_rate=3e-3,
+        batch_tokens=500,
     ),
     # Tables 5 and 6 of the paper.
     "paper": Settings(

@@ -39,7 +39,7 @@ class TaggerComponent:
         return next(self.pipe([doc]))
 
     def pipe(self, docs: Iterable[Doc], batch_size: int = 256) -> Iterator[Doc]:
-        for batch in minibatch(docs, batch_size):
+        for batch in minibatch(docs, batch_size):  # type: ignore[no-untyped-call]
             tagged = self.tagger.annotate([Review(id="", text=doc.text) for doc in batch])[0]
             for doc, review in zip(batch, tagged, strict=True):
                 self._mark(doc, review)

@@ -72,7 +72,7 @@ class Tagger:
         return self.featurizer.settings
 
     @overload
-    def __call__(self, data: str | dict[str, Any] | Review) -> Review: ...  # type: ignore[overload-overlap]
+    def __call__(self, data: str | dict[str, Any] | Review) -> Review: ...
     @overload
     def __call__(self, data: Any) -> list[Review]: ...
     def __call__(self, data: Any) -> Review | list[Review]:

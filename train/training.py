@@ -30,7 +30,7 @@ from .tagger import EpochRecord, Tagger, TrainingRecord, text_hash
 from .vectors import make_vectors
 
 if TYPE_CHECKING:
-    from .encoder import Encoder
+    from .encoder import Encoder, Pieces
 
 # Called anew for each pass over the raw reviews.
 RawReviews = Callable[[], Iterable[Review]]
@@ -82,6 +82,8 @@ class Trainer:
         self.gold = Gold(self.train, self.observed.tokens, self.labels)
         self.corpus.notes += Counter({OVERLAPPING: self.gold.overlapping})
         self.importance = np.array([self.weights.get(r.id, 1) for r in self.train], np.float32)
+        # What an encoder's frozen layers made of the corpus serves every run.
+        self._caches: dict[tuple[str, int], dict[Pieces, Tensor]] = {}
 
     def run(
         self,
@@ -100,8 +102,8 @@ class Trainer:
             tagger.network.to(device)
             train, dev = map(tagger.featurizer, (self.observed, self.observed_dev))
             if encoder := tagger.network.encoder:
-                _fill_cache(encoder, [train, dev], watcher)
-            saved = checkpoint and Checkpoint(checkpoint, self._fingerprint(tagger, seed))
+                fill_cache(encoder, [train, dev], watcher)
+            saved = Checkpoint(checkpoint, self._fingerprint(tagger, seed)) if checkpoint else None
             try:
                 history, best = self._fit(tagger, train, dev, seed, saved, watcher)
             except CheckpointError as error:
@@ -118,6 +120,8 @@ class Trainer:
         )
         calibration = fit_calibration(*judge_confidences(self.held_out, predicted))
         trained_on = frozenset(text_hash(review.text) for review in self.train)
+        if encoder:
+            encoder.cache = {}
         return replace(tagger, calibration=calibration, record=record, trained_on=trained_on)
 
     def _build(self, settings: Settings, seed: int) -> Tagger:
@@ -129,6 +133,7 @@ class Trainer:
 
             torch.manual_seed(seed)
             encoder = Encoder(settings.encoder, settings)
+            encoder.cache = self._caches.setdefault((settings.encoder, len(encoder.frozen)), {})
         vocabulary = make_vocabulary(self.observed) if "word" in settings.features else []
         featurizer = Featurizer(settings, vocabulary, vectors)
         torch.manual_seed(seed)
@@ -185,7 +190,7 @@ class Trainer:
         """Covers all that a run reads, so that only the very same run is resumed."""
         digest = blake2b(msgspec.json.encode([tagger.settings, seed, self.train, self.held_out]))
         analysis, vectors = self.observed.analysis, tagger.featurizer.vectors
-        arrays = [self.importance, self.observed.votes, vectors and vectors.values]
+        arrays = [self.importance, self.observed.votes, vectors.values if vectors else None]
         for array in arrays + ([analysis.pos, analysis.chunk] if analysis else []):
             digest.update(b"" if array is None else array.tobytes())
         return digest.hexdigest()
@@ -216,7 +221,7 @@ def _schedule(settings: Settings, tokens: int, seed: int) -> Schedule:
     )
 
 
-def _fill_cache(encoder: "Encoder", parts: list[Features], watcher: Watcher) -> None:
+def fill_cache(encoder: "Encoder", parts: list[Features], watcher: Watcher) -> None:
     total, done = sum(int((part.windows.ends - part.windows.starts).sum()) for part in parts), 0
 
     def advance(tokens: int) -> None:

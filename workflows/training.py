@@ -48,7 +48,7 @@ def train_tagger(
     if out is not None:
         folder = Path(out).resolve()
         named = [*corpora, *unlabelled, *(dev or ()), chosen.rules, chosen.vectors, chosen.encoder]
-        check_destination(Path(out), [Path(each) for each in named if is_path(each)])
+        check_destination(Path(out), [Path(each) for each in named if each and is_path(each)])
         folder.parent.mkdir(parents=True, exist_ok=True)
         checkpoint = folder.with_name(f"{folder.name}.checkpoint")
     trainer = Trainer(

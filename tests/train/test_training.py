@@ -35,7 +35,7 @@ def test_the_default_preset_learns_any_labels(tagger, unseen):
     "changes", [{"features": "char"}, {"crf": False, "bidirectional": False, "dense": 48}]
 )
 def test_other_networks_learn(corpus, unseen, small, changes):
-    assert f1(train_tagger(corpus, settings=small | changes | {"epochs": 6}), unseen) > 0.9
+    assert f1(train_tagger(corpus, settings=small | changes | {"epochs": 10}), unseen) > 0.9
 
 
 def test_a_seed_reproduces(corpus, small):

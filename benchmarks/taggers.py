@@ -1,0 +1,79 @@
+"""A preset's exact-span F1 on the SemEval-2014 test sets, and the cost of training it.
+
+python benchmarks/taggers.py fast|best
+
+`fast` runs the whole command for each seed. `best` reads each corpus through the frozen layers
+once for all seeds, and that time is charged to every run.
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from peers import DATA, GOLDSPAN, print_row, timed
+
+from goldspan.train.settings import choose_settings
+from goldspan.train.training import Trainer, Watcher, fill_cache
+from goldspan.workflows.evaluation import evaluate
+from goldspan.workflows.training import read_corpus
+
+SEMEVAL = {
+    "restaurants": ("Restaurants_Train_v2.xml", "Restaurants_Test_Gold.xml"),
+    "laptops": ("Laptop_Train_v2.xml", "Laptops_Test_Gold.xml"),
+}
+SEEDS = range(3)
+
+
+def now():
+    return np.array([time.process_time(), time.perf_counter()])
+
+
+class FirstStep(Watcher):
+    at = None
+
+    def progress(self, stage, done):
+        if stage == "Training" and self.at is None:
+            self.at = now()
+
+
+def whole_commands(train, test, preset):
+    with tempfile.TemporaryDirectory() as folder:
+        for seed in SEEDS:
+            model = Path(folder) / str(seed)
+            cost = timed(*GOLDSPAN, "train", train, "-o", model, "--preset", preset, "--seed", seed)
+            yield model, cost[:2]
+
+
+def sharing_the_encoding(train, test, preset):
+    began = now()
+    trainer, preparation = Trainer(read_corpus(train), choose_settings(preset)), None
+    test_cache = {}
+    for seed in SEEDS:
+        first_step = FirstStep()
+        tagger = trainer.run(seed, watcher=first_step)
+        preparation = first_step.at - began if preparation is None else preparation
+        cost = preparation + now() - first_step.at
+        features = tagger.featurizer(tagger.observer(read_corpus(test).reviews))
+        tagger.network.encoder.cache = test_cache
+        fill_cache(tagger.network.encoder, [features], Watcher())
+        yield tagger, cost
+
+
+def main(preset):
+    runs = sharing_the_encoding if preset == "best" else whole_commands
+    print_row(preset, "precision", "recall", "F1", "off by", "CPU s", "wall s")
+    for name, files in SEMEVAL.items():
+        train, test = (DATA / "semeval" / file for file in files)
+        rows = []
+        for seed, (model, cost) in enumerate(runs(train, test, preset)):
+            result = evaluate(test, model)
+            micro = result.scores.micro
+            rows.append([micro.precision, micro.recall, micro.f1, result.calibration_error, *cost])
+            print_row(f"{name}, seed {seed}", *rows[-1])
+        print_row(f"{name}, mean", *np.mean(rows, 0))
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
