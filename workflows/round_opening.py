@@ -1,7 +1,6 @@
 """Plans a new round: its reviews, labels, guideline and assignment."""
 
 import hashlib
-from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -122,14 +121,11 @@ def _queues(sample: list[Review], settings: Settings, notes: list[str]) -> list[
 
 def _labels_and_guideline(corpus: list[Review], rules: str | Path | None) -> tuple[list[str], str]:
     from ..rules import load_pack
-    from ..rules.pack import BUILT_IN
 
     spans = [span for review in corpus for span in review.spans or ()]
-    packs = Counter((span.source or "").partition("/")[0] for span in spans)
-    default = next((name for name, _ in packs.most_common() if name in BUILT_IN), "generic")
-    pack = load_pack(rules or default, fitted=False)
     marked = {label for review in corpus for label in review.marked or ()}
     labels = marked | {span.label for span in spans}
+    pack = load_pack(rules or ("movie" if "Movie" in labels else "generic"))
     # A corpus that does not say what was looked for may just lack one of the pack's labels.
     if rules or (not marked and labels <= set(DEFAULT_LABELS)):
         labels.update(pack.labels)
