@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor
 from torch.optim import Optimizer
 
@@ -39,7 +39,7 @@ class Checkpoint:
         facts = {"version": CHECKPOINT_VERSION, "run": self.run, "history": history, "plain": plain}
         draft = self.path.with_name(f".{self.path.name}.part")
         try:
-            save_file(tensors, draft, {"checkpoint": json.dumps(facts)})
+            draft.write_bytes(save(tensors, {"checkpoint": json.dumps(facts)}))
             draft.replace(self.path)
         finally:
             draft.unlink(missing_ok=True)

@@ -22,7 +22,7 @@ OUTCOME_NAMES = {
     "spurious": "spurious",
 }
 _EXAMPLES_PER_KIND = 4
-_COMMON_ERRORS = 25
+_COMMON_ERRORS = 15
 _CONTEXT = 90
 _SPACE = re.compile(r"\s")
 

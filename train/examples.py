@@ -19,6 +19,7 @@ MAX_LABELS = 100
 # More than this many reviews would slow every epoch, and choose no better among them.
 MAX_DEV_REVIEWS = 1000
 UNLABELLED = "reviews without labels, left out"
+CROSSING = "spans that cross the end of a sentence, learned in parts"
 OVERLAPPING = "spans that overlap a longer one, left out"
 
 
@@ -92,6 +93,14 @@ def split_reviews(
     return [r for r in reviews if r.text not in held], [r for r in reviews if r.text in held]
 
 
+def check_labels(gold: Sequence[Review], labels: list[str]) -> None:
+    marked = sorted({label for review in gold for label in review.marked or ()})
+    if not set(marked) & set(labels):
+        raise GoldspanError(
+            f"The tagger knows {labels} and the corpus marks {marked}, so nothing can be scored."
+        )
+
+
 def span_edges(reviews: Iterable[Review]) -> list[list[int]]:
     return [[at for span in r.spans or () for at in (span.start, span.end)] for r in reviews]
 
@@ -104,7 +113,7 @@ class Gold:
         self.tags = np.zeros(len(tokens), dtype=np.intp)
         # A token outside all spans may still belong to a label that its review does not mark.
         self.outside = np.ones((len(reviews), len(numbers)), dtype=bool)
-        self.review, self.overlapping = tokens.text, 0
+        self.review, self.notes = tokens.text, Counter[str]()
         for number, review in enumerate(reviews):
             own = slice(*tokens.text_bounds[number : number + 2])
             tags, lost = spans_to_tags(
@@ -114,7 +123,9 @@ class Gold:
             self.outside[number, 1:] = np.repeat(
                 [n not in (review.marked or ()) for n in labels], 2
             )
-            self.overlapping += lost
+            self.notes[OVERLAPPING] += lost
+        inside = (self.tags > 0) & (self.tags % 2 == 0)
+        self.notes[CROSSING] = len(np.unique(np.cumsum(~inside)[inside & tokens.opens_sentence]))
 
     def allowed(self, batch: Batch) -> NDArray[np.bool_]:
         """(time, sequences, tags)."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import product
+from os import PathLike, fspath
 from typing import Annotated, Any, Literal
 
 import msgspec
@@ -128,6 +129,7 @@ def choose_settings(
             raise GoldspanError(f"There is no setting {given!r}. Choose {', '.join(values)}.")
         if isinstance(value, str) and name == "features":
             value = [part.strip() for part in value.split(",") if part.strip() not in ("", NOTHING)]
+        value = fspath(value) if isinstance(value, PathLike) else value
         values[name] = None if value == NOTHING else value
     try:
         return msgspec.convert(values, Settings, strict=False)

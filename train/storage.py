@@ -40,12 +40,14 @@ class _Config(_Version, forbid_unknown_fields=True):
 
 def check_destination(folder: Path, inputs: Iterable[Path]) -> None:
     """Refuse, before any training, a folder whose replacement would lose something."""
+    if str(folder) == "-":
+        raise GoldspanError("A model is a folder, and cannot go to stdout. Name one.")
     if not folder.exists():
         return
-    held = {each.name for each in folder.iterdir()} - {".DS_Store"} if folder.is_dir() else {""}
+    held = {each.name for each in folder.iterdir()} if folder.is_dir() else {""}
     if held and CONFIG not in held:
         raise GoldspanError(f"{folder} exists and holds other data. Name a new or empty folder.")
-    if foreign := sorted(held - _PARTS):
+    if foreign := sorted(held - _PARTS - {".DS_Store"}):
         raise GoldspanError(
             f"{folder} holds {foreign[0]}, which is no part of a model and would be lost. "
             "Move it, or name another folder."

@@ -1,6 +1,5 @@
 """Trains a tagger on a corpus."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
@@ -22,7 +21,7 @@ from ..nets.threads import one_thread
 from ..syntax.storage import load_network
 from .calibration import fit_calibration
 from .evaluation import judge_confidences
-from .examples import OVERLAPPING, Corpus, Gold, span_edges, split_reviews
+from .examples import Corpus, Gold, check_labels, span_edges, split_reviews
 from .features import Features, Featurizer, Observer, make_vocabulary
 from .network import BATCH_TOKENS, TaggerNetwork
 from .settings import Settings
@@ -69,6 +68,7 @@ class Trainer:
         if self.dev is None:
             self.train, self.held_out = split_reviews(reviews, self.settings.dev_share)
         else:
+            check_labels(self.dev, self.labels)
             texts = {review.text for review in self.dev}
             self.train, self.held_out = [r for r in reviews if r.text not in texts], self.dev
             if not any(review.spans for review in self.train):
@@ -80,7 +80,7 @@ class Trainer:
         # Tagging knows no span's edges, so neither may the dev tokens.
         self.observed_dev = self.observer(self.held_out)
         self.gold = Gold(self.train, self.observed.tokens, self.labels)
-        self.corpus.notes += Counter({OVERLAPPING: self.gold.overlapping})
+        self.corpus.notes += self.gold.notes
         self.importance = np.array([self.weights.get(r.id, 1) for r in self.train], np.float32)
         # What an encoder's frozen layers made of the corpus serves every run.
         self._caches: dict[tuple[str, int], dict[Pieces, Tensor]] = {}

@@ -15,7 +15,7 @@ from ..reports.evaluation import write_evaluation
 from ..reports.wording import describe_inputs, plural
 from ..train.ablation import VariantResult, run_variants
 from ..train.evaluation import Evaluation, compare, summarise
-from ..train.examples import Corpus, split_reviews
+from ..train.examples import Corpus, check_labels, split_reviews
 from ..train.settings import VARIANTS, choose_settings, variant_name
 from ..train.tagger import Tagger
 from ..train.training import Trainer
@@ -51,7 +51,7 @@ def evaluate(
         protect_inputs([each for each in corpora if is_path(each)], html)
     tagger = model if isinstance(model, Tagger) else load(model, device=device)
     corpus = read_corpus(corpora, options)
-    _check_labels(corpus.reviews, tagger.labels)
+    check_labels(corpus.reviews, tagger.labels)
     corpus.report(tell)
     predicted: list[Review] = []
     with progress_bar("Reviews", len(corpus.reviews), show=progress) as advance:
@@ -105,7 +105,7 @@ def ablate(
             f"Left out {plural(len(corpus.reviews) - len(rest), 'review')} that the tests hold too."
         )
     for reviews in held.values():
-        _check_labels(reviews, corpus.labels)
+        check_labels(reviews, corpus.labels)
     trainer = Trainer(Corpus(rest, corpus.sources, corpus.notes), chosen)
     trainer.corpus.report(tell)
     results = []
@@ -123,11 +123,3 @@ def _named(tests: Sequence[Location] | Mapping[str, Any]) -> Mapping[str, Any]:
     paths = [fspath(path) for path in listed(tests)]
     short = {describe_inputs([path]): path for path in paths}
     return short if len(short) == len(paths) else {path: path for path in paths}
-
-
-def _check_labels(gold: Sequence[Review], labels: list[str]) -> None:
-    marked = sorted({label for review in gold for label in review.marked or ()})
-    if not set(marked) & set(labels):
-        raise GoldspanError(
-            f"The tagger knows {labels} and the corpus marks {marked}, so nothing can be scored."
-        )

@@ -59,7 +59,12 @@ def train_tagger(
     )
     trainer.corpus.report(tell)
     with closing(Display(progress, tell)) as display:
-        tagger = trainer.run(seed, device=target, checkpoint=checkpoint, watcher=display)
+        try:
+            tagger = trainer.run(seed, device=target, checkpoint=checkpoint, watcher=display)
+        except KeyboardInterrupt:
+            if checkpoint and checkpoint.exists():
+                tell("Stopped. The same command resumes after the last whole epoch.")
+            raise
     if out is not None and checkpoint is not None:
         save_tagger(tagger, Path(out))
         checkpoint.unlink(missing_ok=True)
@@ -80,7 +85,7 @@ def read_corpus(sources: Any, options: ReadOptions = DEFAULT_OPTIONS) -> Corpus:
 
 def listed(sources: Any) -> list[Any]:
     """A path, a DataFrame, or any number of paths and records, as a list."""
-    if is_path(sources):
+    if is_path(sources) or isinstance(sources, Mapping | Review):
         return [sources]
     return list(as_reviews(sources) if hasattr(sources, "itertuples") else sources)
 

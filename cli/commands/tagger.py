@@ -1,10 +1,12 @@
 """`goldspan train`, `tag`, `evaluate` and `ablate`."""
 
+import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...reports.terminal import printable
 from ..options import input_options, inputs_argument, output_option
 from ..output import json_option, note, print_json, print_table, print_written
 
@@ -20,6 +22,11 @@ _model_option = click.option(
 _device_option = click.option(
     "--device", default="auto", show_default=True, metavar="NAME", help="auto, cpu, cuda or cuda:N."
 )
+
+
+def _tell(message: str) -> None:
+    # A progress bar makes room for what goes through sys.stderr, which click.echo bypasses.
+    print(printable(message), file=sys.stderr, flush=True)
 
 
 def _parse_changes(context: click.Context, _: click.Parameter, pairs: Sequence[str]) -> Any:
@@ -105,7 +112,7 @@ def train(
     named = {name: chosen.pop(name) for name in ("rules", "vectors", "encoder", "epochs")}
     changes |= {name: value for name, value in named.items() if value is not None}
     tagger = train_tagger(
-        corpora, out, settings=changes, dev=dev or None, progress=True, tell=note, **chosen
+        corpora, out, settings=changes, dev=dev or None, progress=True, tell=_tell, **chosen
     )
     assert tagger.record is not None
     record = tagger.record
@@ -147,7 +154,7 @@ def evaluate(corpora: tuple[str, ...], html: str | None, as_json: bool, **chosen
     """Score a tagger on labelled reviews, and analyse its errors."""
     from ...workflows import evaluation
 
-    result = evaluation.evaluate(corpora, html=html, progress=True, tell=note, **chosen)
+    result = evaluation.evaluate(corpora, html=html, progress=True, tell=_tell, **chosen)
     if as_json:
         print_json(result)
     else:
@@ -191,7 +198,7 @@ def ablate(corpora: tuple[str, ...], changes: dict[str, Any], as_json: bool, **c
     """
     from ...workflows import evaluation
 
-    ablation = evaluation.ablate(corpora, settings=changes, progress=True, tell=note, **chosen)
+    ablation = evaluation.ablate(corpora, settings=changes, progress=True, tell=_tell, **chosen)
     if as_json:
         print_json(ablation)
         return

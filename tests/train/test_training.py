@@ -6,6 +6,7 @@ import torch
 from msgspec import structs
 
 from goldspan.corpora import GoldspanError, Review, Span, score_spans, write_reviews
+from goldspan.nets.batching import make_batches
 from goldspan.train.calibration import calibration_error, fit_calibration, reliability
 from goldspan.train.examples import split_reviews
 from goldspan.train.settings import VARIANTS, choose_settings
@@ -95,11 +96,13 @@ def test_spans_across_windows_inside_words_and_overlapping_are_trained_on(corpus
     odd.append(
         Review(id="x", text="The camera work", spans=[Span(4, 15, "Part"), Span(4, 10, "Part")])
     )
+    odd.append(review(102, "See [Part Stop! Look! Run] now."))
     said = []
     tagger = train_tagger(
         corpus[5:] + odd, dev=corpus[:5], settings=small | {"window": 6}, tell=said.append
     )
     assert "Note: spans that overlap a longer one, left out: 1" in said
+    assert "Note: spans that cross the end of a sentence, learned in parts: 1" in said
     assert max(epoch.loss for epoch in tagger.record.history) < 2
 
 
@@ -115,6 +118,17 @@ def test_the_paper_preset_has_the_published_shape(corpus):
     network = train_tagger(corpus, variant="BiLSTM + CRF + POS + Chunker").network
     assert (network.lstm.ahead.input_size, network.lstm.width) == (60, 100)
     assert network.last.in_features == 50 and hasattr(network.output, "crf")
+
+
+def test_every_input_follows_the_network_to_another_device(corpus):
+    """torch's `meta` device refuses to mix with the CPU's tensors, as CUDA does."""
+    changes = {"features": "word,affix,char,pos,case", "crf": False, "recurrent_dropout": 0.1}
+    trainer = Trainer(read_corpus(corpus[:9]), choose_settings(changes=changes | {"epochs": 1}))
+    tagger = trainer.run()
+    features, network = tagger.featurizer(trainer.observed), tagger.network.to("meta").train()
+    batch = make_batches(features.windows.starts, features.windows.ends, 50)[0]
+    gold = (trainer.gold.allowed(batch), batch.lengths, np.ones(len(batch.lengths), "f4"))
+    assert network.output.loss(network(features, batch), *map(network.tensor, gold)).is_meta
 
 
 def test_calibration_mends_overconfidence():
