@@ -50,6 +50,20 @@ def spans(name):
     return list(read_reviews(DATA / name))
 
 
+def movie_spans():
+    """imdb/spans-train, and the train reviews whose offsets movie-spans.tsv holds.
+
+    All of them are model-labelled.
+    """
+    rows = (ROOT / "recipes/movie-spans.tsv").read_text(encoding="utf-8").splitlines()[1:]
+    offsets = dict(row.split("\t") for row in rows)
+    reviews = [r for r in read_reviews(DATA / "imdb/train.jsonl.gz") if r.id in offsets]
+    for review in reviews:
+        fields = [span.split(":") for span in offsets[review.id].split()]
+        review.spans = [Span(int(start), int(end), *rest) for start, end, *rest in fields]
+    return spans("imdb/spans-train.jsonl") + reviews
+
+
 def opinion_terms(domain):
     """SemEval train sentences with their opinion words, which are published without offsets."""
     reviews = []
