@@ -55,8 +55,12 @@ class Project(NamedTuple):
 
 def check_access(url: str, token: str) -> Access:
     """Accept an address and a token as people paste them. No message repeats the token."""
-    parts = urlsplit(url.strip())
-    if "@" in url or parts.scheme not in ("http", "https") or not parts.hostname:
+    try:
+        parts = urlsplit(url.strip())
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:  # An unclosed bracket, or a port that is no number.
+        usable = False
+    if not usable or re.search(r"[@\s]", url.strip()) or not url.strip().isprintable():
         raise GoldspanError(
             "LABEL_STUDIO_URL must start with http:// or https:// and hold no user or password, "
             "like http://localhost:8080."

@@ -8,7 +8,12 @@ from ..corpora import InputError, ReadOptions, Table, open_table
 from ..corpora.fields import as_number
 from ..corpora.table import Row
 
-_TOTAL = re.compile(r"\W*(?:(?:row |grand )?(?:sums?|totals?)\b|(?:all|raters|annotators)$)", re.I)
+_SUM = r"\W*(?:row |column |grand )?(?:sums?|totals?)\b"
+_TOTAL = re.compile(
+    rf"(?:{_SUM}(?: of squares?)?(?: ?\(.*\))?|\W*(?:all|raters|annotators))\W*", re.I
+)
+# `Total votes` is a total and `Total Recall` is a film, which only their figures can tell.
+_PERHAPS_TOTAL = re.compile(_SUM, re.I)
 _ITEM = re.compile(
     r"|#|unnamed: 0|.*(?:[ _.](?:id|no|number))\.?|id|no\.?|index"
     r"|(?:item|review|subject|row|case|unit|task|token|sentence|doc|document)s?(?:id| ?#)?",
@@ -27,7 +32,7 @@ def read_counts(
         if numeric:
             # Until it is known to be a header, a later row that equals it is data.
             table.header = [f"column {number + 1}" for number in range(len(first.cells))]
-        rows = [row for row in table if not _TOTAL.match(row.cells[0].strip())]
+        rows = [row for row in table if not _TOTAL.fullmatch(row.cells[0])]
         if numeric and _names_categories(table, first, rows):
             table.header = first.cells
         elif numeric and first.cells:
@@ -37,10 +42,12 @@ def read_counts(
         column
         for column, name in enumerate(table.header)
         if column != named
-        and not _TOTAL.match(name)
+        and not _TOTAL.fullmatch(name)
         and (name or any(row.cells[column].strip() for row in rows))
     ]
     rows = [row for row in rows if any(row.cells[column].strip() for column in columns)]
+    columns = [column for column in columns if not _sums_columns(table, column, columns, rows)]
+    rows = [row for row in rows if not _sums_rows(row, columns, rows)]
     if named is None and columns and rows and _names_items(table, columns, rows):
         columns = columns[1:]
     if not rows or not columns:
@@ -69,17 +76,51 @@ def _names_categories(table: Table, first: Row, rows: list[Row]) -> bool:
     return True
 
 
+def _sums_columns(table: Table, column: int, columns: list[int], rows: list[Row]) -> bool:
+    if not _PERHAPS_TOTAL.match(table.header[column]):
+        return False
+    others = [other for other in columns if other != column]
+    # The first column may hold the items' numbers.
+    return any(
+        len(parts) > 1 and all(_count(row.cells[column]) == _total(row, parts) for row in rows)
+        for parts in (others, others[1:])
+    )
+
+
+def _sums_rows(row: Row, columns: list[int], rows: list[Row]) -> bool:
+    """Whether it is the sum of the others. Among very few rows, that happens by chance."""
+    name = row.cells[0].strip()
+    if not (_PERHAPS_TOTAL.match(name) or (row is rows[-1] and len(rows) > 3)):
+        return False
+    has_names = None in (_count(name), _count(rows[0].cells[0]))
+    counted = [column for column in columns if column or not has_names]
+    return len(rows) > 2 and all(
+        2 * _total(row, [column]) == sum(_total(other, [column]) for other in rows)
+        for column in counted
+    )
+
+
 def _names_items(table: Table, columns: list[int], rows: list[Row]) -> bool:
     """Whether the first column holds names or numbers of items, rather than counts."""
     name, values = table.header[columns[0]], [_count(row.cells[columns[0]]) for row in rows]
-    if _ITEM.fullmatch(name) or 2 * values.count(None) > len(values):
+    if 2 * values.count(None) > len(values):
         return True
-    if len(set(values)) < len(values) or len({_total(row, columns) for row in rows}) == 1:
-        return False
-    if len(rows) < 5:
-        return len(rows) > 2 and values == list(range(1, len(rows) + 1))
+    even, even_without = (
+        len({_total(row, among) for row in rows}) == 1 for among in (columns, columns[1:])
+    )
     numbered = values[0] in (0, 1) and values[1:] == [(value or 0) + 1 for value in values[:-1]]
-    if numbered or len({_total(row, columns[1:]) for row in rows}) == 1:
+    distinct, named = len(set(values)) == len(values), bool(_ITEM.fullmatch(name))
+    # A name such as `Subject` may be a category's too, and `No` often is. So the sums come first.
+    if named and name.lower() != "no":
+        if numbered or even_without or even:
+            return numbered or even_without
+        if distinct or all((a or 0) <= (b or 0) for a, b in pairwise(values)):
+            return True
+    elif even or not distinct:
+        return False
+    elif len(rows) < 5:
+        return (named and even_without) or (len(rows) > 2 and numbered and values[0] == 1)
+    elif numbered or even_without:
         return True
     raise InputError(
         f"`{name}` could number the items or count a category. Name the items' column with "

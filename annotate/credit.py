@@ -1,10 +1,7 @@
-"""Which of a round's pulled annotations count, and for whom.
-
-Label Studio lets anyone answer in any project, and people may sign up after the round opens.
-So an account is tied to an annotator by name if possible, else by where it did most of the work.
-"""
+"""Which of a round's pulled annotations count, and for whom."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -13,14 +10,10 @@ from ..corpora import InputError, Review
 from .joining import Answer, Page, Sheet
 from .results import ResultError, from_result
 from .round_folder import LEDGER, Pulled, Queue, Round
+from .seating import AccountName, Seat, seat_accounts, seat_of
+from .tasks import MODE_KEY, PERSON_KEY, RULING, Task, account_name
 
 SUPERVISOR = "supervisor"
-
-Seat = tuple[str, bool]  # An annotator, and whether as the supervisor.
-
-
-def seat_of(holder: Queue | Pulled) -> Seat:
-    return holder.annotator, holder.supervisor
 
 
 @dataclass
@@ -29,7 +22,7 @@ class Credit:
 
     answers: defaultdict[Seat, dict[str, Pulled]] = field(default_factory=lambda: defaultdict(dict))
     skips: defaultdict[Seat, set[str]] = field(default_factory=lambda: defaultdict(set))
-    accounts: dict[Seat, str | int | None] = field(default_factory=dict)
+    accounts: dict[Seat, AccountName] = field(default_factory=dict)
     notes: Counter[str] = field(default_factory=Counter)
 
     def unanswered(self, queue: Queue) -> list[str]:
@@ -41,21 +34,57 @@ class Credit:
         return [] if queue.replaced_by else [r for r in self.unanswered(queue) if r not in skips]
 
 
+def seat_of_task(task: Task) -> Seat:
+    return str(task.data.get(PERSON_KEY)), task.data.get(MODE_KEY) == RULING
+
+
+def pulled_versions(
+    task: Task, review: str, emails: Mapping[int | None, str | None], text: str | None = None
+) -> list[Pulled]:
+    annotator, supervisor = seat_of_task(task)
+    accounts = [account_name(annotation.completed_by) for annotation in task.annotations]
+    return [
+        Pulled(
+            annotator=annotator,
+            supervisor=supervisor,
+            review=review,
+            account=emails.get(account, account) if isinstance(account, int) else account,
+            annotation=f"{annotation.id} {annotation.created_at}",
+            saved=annotation.saved,
+            skipped=bool(annotation.was_cancelled),
+            edited=annotation.edited,
+            seconds=annotation.lead_time,
+            text=text,
+            result=annotation.result or [],
+        )
+        for annotation, account in zip(task.annotations, accounts, strict=True)
+    ]
+
+
 def credit_answers(round_: Round) -> Credit:
-    credit = Credit(accounts=_main_accounts(round_))
-    teammates = {
-        account: seat
-        for seat, account in credit.accounts.items()
-        if isinstance(account, str) and not seat[1]
-    }
+    return credit_ledger(round_.ledger, [seat_of(queue) for queue in round_.plan.queues])
+
+
+def credit_ledger(ledger: Sequence[Pulled], seats: Sequence[Seat]) -> Credit:
+    seating = seat_accounts(ledger, seats)
+    credit = Credit(accounts=seating.main)
     rivals: defaultdict[tuple[Seat, str], list[Pulled]] = defaultdict(list)
-    for version in round_.ledger:
-        seat = seat_of(version)
-        if version.account != credit.accounts.get(seat) and version.account in teammates:
-            if version.supervisor:
-                credit.notes["annotators' answers in the supervisor's project"] += 1
-                continue
-            seat = teammates[str(version.account)]
+    strays: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
+    for version in ledger:
+        seat, account = seating.author(version), version.account
+        if seat is None:
+            note = (
+                f"answers in the supervisor's project by the annotator {account}, left out "
+                f"(`round adjudicate --supervisor {account}` makes them rulings)"
+            )
+            strays[note].add((version.annotator, version.review))
+            continue
+        if seat != seat_of(version) and not seat[1] and seat_of(version) not in seating.main:
+            note = (
+                f"answers by {account} in {version.annotator}'s project, taken as {seat[0]}'s "
+                "(each annotator needs an account of their own)"
+            )
+            strays[note].add((version.annotator, version.review))
         if version.skipped:
             if seat == seat_of(version) and version.account == credit.accounts.get(seat):
                 credit.skips[seat].add(version.review)
@@ -66,6 +95,7 @@ def credit_answers(round_: Round) -> Credit:
     for (seat, review), versions in rivals.items():
         credit.answers[seat][review] = _choose(versions, seat, credit)
         credit.skips[seat].discard(review)
+    credit.notes.update({note: len(answers) for note, answers in strays.items()})
     return credit
 
 
@@ -112,30 +142,10 @@ def _choose(versions: list[Pulled], seat: Seat, credit: Credit) -> Pulled:
 
     best = max(reversed(versions), key=rank)
     credit.notes["superseded answers"] += len({version.annotation for version in versions}) - 1
-    credit.notes["answers given in a colleague's project"] += seat_of(best) != seat
+    credit.notes["answers given in a colleague's project"] += (
+        seat_of(best) != seat and not best.supervisor
+    )
     credit.notes["answers from a second account"] += best.account != account
     # The server names only the last editor, so a later save by the author would hide an edit.
     edited = any(one.edited for one in versions if one.annotation == best.annotation)
     return replace(best, edited=edited)
-
-
-def _main_accounts(round_: Round) -> dict[Seat, str | int | None]:
-    work: defaultdict[Seat, Counter[str | int | None]] = defaultdict(Counter)
-    for version in round_.ledger:
-        work[seat_of(version)][version.account] += 1
-    addresses = sorted({one for seen in work.values() for one in seen if isinstance(one, str)})
-    seats = [seat_of(queue) for queue in round_.plan.queues]
-    main: dict[Seat, str | int | None] = {}
-    for seat in seats:
-        name = seat[0].casefold()
-        named = [one for one in addresses if name in (one.casefold(), one.casefold().split("@")[0])]
-        if named:
-            main[seat] = max(named, key=work[seat].__getitem__)
-    claimed = set(main.values())
-    for seat in seats:
-        # Whoever works in the project of an unnamed supervisor is the supervisor.
-        barred = set() if seat == (SUPERVISOR, True) else claimed
-        free = [account for account, _ in work[seat].most_common() if account not in barred]
-        if free:
-            main.setdefault(seat, free[0])
-    return main

@@ -44,10 +44,12 @@ class Sheet:
     path: Path
     pages: list[Page]
     notes: Counter[str] = field(default_factory=Counter)
+    personal: bool = False  # One person's corpus, which may number the reviews in its own way.
 
 
 def join_sheets(sheets: Sequence[Sheet]) -> Answers:
     joined = Answers()
+    _drop_private_keys(sheets)
     _settle_ids(sheets, joined.notes)
     names = _name_people(sheets)
     latest: dict[tuple[str, str | None], Answer] = {}
@@ -80,6 +82,18 @@ def join_sheets(sheets: Sequence[Sheet]) -> Answers:
     return joined
 
 
+def _drop_private_keys(sheets: Sequence[Sheet]) -> None:
+    """A file is joined on its texts if the other files have most of them under other ids."""
+    held = [{(page.review.id, page.review.text) for page in sheet.pages} for sheet in sheets]
+    keys = Counter(key for each in held for key in each)
+    texts = Counter(text for each in held for text in {text for _, text in each})
+    for sheet, each in zip(sheets, held, strict=True):
+        shared = [key for key in each if texts[key[1]] > 1]
+        if sheet.personal and 2 * sum(keys[key] > 1 for key in shared) < len(shared):
+            for page in sheet.pages:
+                page.keyed = False
+
+
 def _settle_ids(sheets: Sequence[Sheet], notes: Counter[str]) -> None:
     """Give pages one id if, and only if, they are one review. That needs equal texts."""
     taken: set[str] = set()
@@ -98,22 +112,29 @@ def _settle_ids(sheets: Sequence[Sheet], notes: Counter[str]) -> None:
         by_key.setdefault((review.id, review.text), chosen)
         return chosen
 
-    for review in (page.review for sheet in sheets for page in sheet.pages if page.keyed):
+    # A text that a named person answered under two ids is two reviews, in whichever files.
+    answered: defaultdict[str, set[Person]] = defaultdict(set)
+    for page in (page for sheet in sheets for page in sheet.pages if page.keyed):
+        review = page.review
         review.id = by_key.get((review.id, review.text)) or new_id(review)
+        answered[review.id].update(answer.person for answer in page.answers)
     for sheet in sheets:
         # One file may hold a text twice: as copies for different people, or as two reviews.
         seen: dict[str, tuple[str, set[Person]]] = {}
         for page in (page for page in sheet.pages if not page.keyed):
             review, people = page.review, {answer.person for answer in page.answers}
             preferred = by_key.get((review.id, review.text))
+            named = {person for person in people if isinstance(person, str)}
             fitting = (
                 known
                 for known in sorted(by_text[review.text], key=lambda known: known != preferred)
+                if known == preferred or not answered[known] & named
                 if known not in seen
                 or (seen[known][0] == review.id and not seen[known][1] & people)
             )
             chosen = next(fitting, None) or new_id(review)
             seen.setdefault(chosen, (review.id, set()))[1].update(people)
+            answered[chosen].update(named)
             review.id = chosen
 
 

@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from statistics import median
 
-from .credit import Credit, credit_answers, seat_of
+from .credit import Credit, credit_answers
 from .projects import link_of
 from .round_folder import Queue, Round
+from .seating import seat_of
 
 
 @dataclass

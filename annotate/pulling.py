@@ -1,25 +1,21 @@
 """Copies annotations from a server, or from export files, into a round's ledger."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
+from pathlib import Path
+
+import msgspec
 
 from ..corpora import InputError
-from ..corpora.sources import open_sources
+from ..corpora.sources import Source, open_sources
 from .client import Client, persist
-from .credit import Seat, seat_of
+from .credit import pulled_versions, seat_of_task
 from .projects import list_projects, projects_of
 from .round_folder import Pulled, Round
-from .tasks import (
-    MODE_KEY,
-    PERSON_KEY,
-    REVIEW_KEY,
-    ROUND_KEY,
-    RULING,
-    Task,
-    account_name,
-    decode_tasks,
-)
+from .seating import Seat, seat_of
+from .tasks import REVIEW_KEY, ROUND_KEY, Task, decode_tasks
 
 
 def pull_server(
@@ -42,19 +38,68 @@ def pull_server(
 
 
 def pull_files(round_: Round, paths: Iterable[str], notes: Counter[str]) -> None:
-    """Each task names its round and its annotator, so the files may have any names."""
+    """Each task names its round and its annotator, so the files may have any names.
+
+    A stray file in a folder is passed over. After any other fault, the sound files are stored.
+    """
     versions: list[Pulled] = []
-    for source in (source for path in paths for source in open_sources(path, "utf-8")):
-        tasks = decode_tasks(source.stream.read(), source.name)
-        if tasks is None:
-            raise source.fault("this is not a Label Studio export. Export the project as JSON.")
-        if tasks and not any(task.data.get(ROUND_KEY) == round_.plan.id for task in tasks):
-            raise InputError(f"none of its tasks belongs to {round_.folder}.", source.name)
-        versions += _collect(round_, tasks, {}, notes)
+    strays: list[str] = []
+    faults: list[InputError] = []
+    for path, named in _files(paths):
+        opened = False
+        try:
+            for source in open_sources(path, "utf-8"):
+                opened, tasks = True, _tasks(source)
+                ours = (task.data.get(ROUND_KEY) == round_.plan.id for task in tasks or ())
+                if tasks is not None and (any(ours) or not tasks):
+                    versions += _collect(round_, tasks, {}, notes)
+                elif not named or source.member:
+                    strays.append(Path(source.name).name)
+                elif tasks:
+                    raise source.fault(f"none of its tasks belongs to {round_.folder}.")
+                else:
+                    raise source.fault("this is not a Label Studio export. Export it as JSON.")
+        except InputError as error:
+            if named or opened or path.lower().endswith((".json", ".gz", ".zip")):
+                faults.append(error)
+            else:
+                strays.append(Path(path).name)
     new = round_.add_pulled(versions)
     if round_.plan.polarity and (flat := sum(version.flat for version in new)):
         notes["answers from JSON-MIN, which drops polarity and links (export as JSON)"] += flat
+    if strays:
+        names = ", ".join(strays)
+        notes[f"files that are no JSON export of this round, left out ({names})"] += len(strays)
     round_.save()
+    if faults:
+        raise faults[0]
+
+
+def _files(paths: Iterable[str]) -> Iterator[tuple[str, bool]]:
+    """Each file, and whether it was named itself rather than found in a folder."""
+    for path in paths:
+        if not Path(path).is_dir():
+            yield path, True
+            continue
+        for file in sorted(Path(path).rglob("*")):
+            parts = file.relative_to(path).parts
+            if file.is_file() and not any(part.startswith((".", "__MACOSX")) for part in parts):
+                yield str(file), False
+
+
+def _tasks(source: Source) -> list[Task] | None:
+    """None for a file that is no export. Broken JSON may well have been one."""
+    start = source.head.lstrip()
+    if source.suffix != ".json" and not re.match(r"\[\s*[{\]]", start):
+        return None
+    content = source.stream.read()
+    tasks = decode_tasks(content, source.name) if start.startswith("[") else None
+    if tasks is None:
+        try:
+            msgspec.json.decode(content.decode("utf-8-sig"), type=msgspec.Raw)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise source.fault(f"the export is cut off or damaged ({error}).") from error
+    return tasks
 
 
 def _collect(
@@ -64,31 +109,14 @@ def _collect(
     drafts: dict[Seat, set[str]] = {}
     versions = []
     for task in tasks:
-        data = task.data
-        seat = (str(data.get(PERSON_KEY)), data.get(MODE_KEY) == RULING)
+        data, seat = task.data, seat_of_task(task)
         review = round_.sample.get(str(data.get(REVIEW_KEY)))
         if data.get(ROUND_KEY) != round_.plan.id or seat not in queues or review is None:
             notes["tasks that are not of this round, left out"] += 1
             continue
         drafts.setdefault(seat, set()).update([review.id] if task.drafts else [])
         text = str(data.get("text"))
-        for annotation in task.annotations:
-            account = account_name(annotation.completed_by)
-            versions.append(
-                Pulled(
-                    annotator=seat[0],
-                    supervisor=seat[1],
-                    review=review.id,
-                    account=emails.get(account, account) if isinstance(account, int) else account,
-                    annotation=f"{annotation.id} {annotation.created_at}",
-                    saved=annotation.saved,
-                    skipped=bool(annotation.was_cancelled),
-                    edited=annotation.edited,
-                    seconds=annotation.lead_time,
-                    text=None if text == review.text else text,
-                    result=annotation.result or [],
-                )
-            )
+        versions += pulled_versions(task, review.id, emails, None if text == review.text else text)
     for seat, reviews in drafts.items():
         queues[seat].drafts = sorted(reviews)
     return versions

@@ -33,21 +33,39 @@ class Item(Struct, omit_defaults=True, gc=False):
     value: Value | None = None
     from_id: str | int | None = None
     to_id: str | int | None = None
+    to_name: str | None = None  # The Text tag that a span lies on.
 
 
 class ResultError(ValueError):
     """A result that does not fit its text. The caller names the file and the task."""
 
 
+def opinion_tones(review: Review) -> dict[int, set[Polarity]]:
+    """The polarities of each Opinion's links, by its place among the spans."""
+    tones: dict[int, set[Polarity]] = {}
+    for link in review.links or ():
+        if link.polarity:
+            tones.setdefault(link.opinion, set()).add(link.polarity)
+    return tones
+
+
+def overall_tone(tones: set[Polarity]) -> Polarity:
+    judged = tones - {"neutral"} or tones
+    return min(judged) if len(judged) == 1 else "conflict"
+
+
 def to_result(review: Review) -> list[dict[str, Any]]:
-    """An Opinion has no polarity of its own, so it is shown with that of its links."""
-    links = review.links or []
-    tones = {link.opinion: link.polarity for link in reversed(links) if link.polarity}
+    """An Opinion has no polarity of its own, so it is shown with the one that its links share.
+
+    Where they differ it is shown with none, and each link comes back with its target's.
+    """
+    links, tones = review.links or [], opinion_tones(review)
     items: list[dict[str, Any]] = []
     ids = []
     for index, span in enumerate(review.spans or []):
-        polarity = span.polarity or tones.get(index)
-        # The labelling page's style sheet reads the polarity from the id.
+        linked = tones.get(index, set())
+        polarity = span.polarity or (min(linked) if len(linked) == 1 else None)
+        # The labelling page's style sheet reads the pre-filled polarity from the id, as we do.
         ids.append(f"s{index}-{polarity}" if polarity else f"s{index}")
         place = {"start": span.start, "end": span.end, "text": review.text[span.start : span.end]}
         region = {"id": ids[index], "to_name": TEXT_TAG}
@@ -137,7 +155,10 @@ def _links(
     relations: list[Item],
     notes: Counter[str],
 ) -> list[Link]:
-    """Also moves each Opinion's polarity to its links, and on to a Feature that has none."""
+    """Also moves each Opinion's polarity to its links, and on to a Feature that has none.
+
+    Where a person changed one end of a link and left the other as pre-filled, the change wins.
+    """
     index = {id(span): position for position, span in enumerate(spans)}
     targets: dict[int, set[int]] = {}
     for relation in relations:
@@ -148,8 +169,11 @@ def _links(
             targets.setdefault(index[id(opinion)], set()).add(index[id(target)])
         else:
             notes["relations that join no Opinion to a target"] += 1
-    links = []
-    lent: dict[int, set[Polarity]] = {}
+    prefilled = {
+        index[id(span)]: POLARITIES.get(str(region).rpartition("-")[2])
+        for region, span in (regions.items() if targets else ())
+    }
+    links, swayed = [], set()
     for position, span in enumerate(spans):
         if span.label != OPINION:
             continue
@@ -157,11 +181,14 @@ def _links(
         if tone and position not in targets:
             links.append(Link(None, position, tone))
         for aim in sorted(targets.get(position, ())):
-            own = spans[aim].polarity
-            links.append(Link(aim, position, tone or (None if own == "conflict" else own)))
-            if tone and not own and spans[aim].label == "Feature":
-                lent.setdefault(aim, set()).add(tone)
-    for aim, tones in lent.items():
-        judged = tones - {"neutral"} or tones
-        spans[aim].polarity = judged.pop() if len(judged) == 1 else "conflict"
+            own, was, corrected = spans[aim].polarity, prefilled[aim], tone != prefilled[position]
+            follows = not tone or (not corrected and own != was and was in (tone, None))
+            definite = None if own == "conflict" else own
+            links.append(Link(aim, position, (definite or tone) if follows else tone))
+            outdated = corrected and own is not None and was == own != tone
+            if tone and (outdated or (not own and spans[aim].label == "Feature")):
+                swayed.add(aim)
+    for aim in swayed:
+        tones = {link.polarity for link in links if link.target == aim and link.polarity}
+        spans[aim].polarity = overall_tone(tones)
     return links

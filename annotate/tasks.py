@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from ..corpora import InputError
-from .results import Item, Value
+from .results import Item, ResultError, Value
 
 # What goldspan adds to a task's data. The server keeps no key of ours but these.
 ROUND_KEY, REVIEW_KEY = "goldspan_round", "goldspan_id"
@@ -69,7 +69,10 @@ class Task(Struct):
         """Some routes give only the ids of predictions, but embed them in the annotations."""
         embedded = (annotation.prediction for annotation in self.annotations)
         for raw in (*embedded, *reversed(self.predictions)):
-            found = msgspec.json.decode(raw, type=Prediction | int | None)
+            try:
+                found = msgspec.json.decode(raw, type=Prediction | int | None)
+            except msgspec.ValidationError as error:
+                raise ResultError(f"its prediction is malformed: {error}.") from error
             if isinstance(found, Prediction) and found.result is not None:
                 return found.result
         return None
@@ -128,7 +131,8 @@ def _is_regions(field: object) -> bool:
 def _unflatten(rows: list[dict[str, Any]]) -> list[Task]:
     """JSON-MIN has a row for each annotation, with the task's data and the results side by side.
 
-    It drops relations, and the offsets that would tie a polarity to its span.
+    It drops relations, and the offsets that would tie a polarity to its span. The name of a
+    control stands in for that of its Text tag.
     """
     tasks: dict[object, Task] = {}
     for position, row in enumerate(rows):
@@ -140,7 +144,10 @@ def _unflatten(rows: list[dict[str, Any]]) -> list[Task]:
             fields = {name: row.get(name) or None for name in _FLAT_FIELDS}
             fields |= {"id": fields["annotation_id"], "completed_by": fields["annotator"]}
             annotation = msgspec.convert(fields, Annotation)
-            regions = [region for name in controls for region in row[name]]
-            annotation.result = [Item(value=one) for one in msgspec.convert(regions, list[Value])]
+            annotation.result = [
+                Item(value=value, to_name=name)
+                for name in controls
+                for value in msgspec.convert(row[name], list[Value])
+            ]
             task.annotations.append(annotation)
     return list(tasks.values())

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from ..corpora import GoldspanError, InputError
 from .assignment import choose_blind
-from .credit import credit_answers, seat_of
+from .credit import credit_answers
 from .round_folder import Queue, Round
+from .seating import seat_of
 
 _ADDRESS = re.compile(r"""[^\s<>,;:"(]+@[^\s<>,;")]+""")
 _HEADER = re.compile(r"""(?:["',;\s]*(?:names?|e-?mails?|annotators?))+["',;\s]*""", re.IGNORECASE)

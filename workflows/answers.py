@@ -79,6 +79,7 @@ def _corpus_sheet(source: Source, consumed: bytes, options: ReadOptions) -> Shee
             pages[record.id] = Page(review, keyed=record.annotator is not None)
         pages[record.id].answers.append(Answer(record.annotator or (None,), record))
     sheet.pages = list(pages.values())
+    sheet.personal = len({answer.person for page in sheet.pages for answer in page.answers}) == 1
     return sheet
 
 

@@ -35,6 +35,16 @@ LAYOUTS = {
     "a scale as header": [[1, 2, 3, 4], *TABLE],
     "blanks for zeros": [NAMES, *([cell or "" for cell in row] for row in TABLE)],
     "floats": [NAMES, *([float(cell) for cell in row] for row in TABLE)],
+    "a first category named No": [["No", *NAMES[1:]], *TABLE],
+    "a first category named Subject": [["Subject", *NAMES[1:]], *TABLE],
+    "ids named No": numbered("No"),
+    "a category like a total": [[*NAMES[:3], "Total agreement"], *TABLE],
+    "an item like a total": numbered("film", [*"abcd", "Total Recall", *"efgh", "Sum of Us"]),
+    "totals by their figures": [
+        ["film", *NAMES, "Total votes"],
+        *([*row, 15] for row in numbered("", "abcdefghij")[1:]),
+        ["Gesamt", 26, 26, 54, 44, 150],
+    ],
     "as printed": [
         ["Table 2"],
         ["Reviews", *NAMES, "", "Sum", "Sum of Square"],
@@ -77,6 +87,19 @@ def test_unequal_raters(agree):
     # Observed (1 + 1/3 + 1) / 3; shares 4/9 and 5/9; the item with one rating is left out.
     assert figures["fleiss_kappa"] == pytest.approx((7 / 9 - 41 / 81) / (1 - 41 / 81))
     assert "unequal" in figures["table"]["method"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [[3, 0], [0, 3], [2, 1], [1, 2]],
+        [[3, 0], [0, 2], [3, 1], [1, 2], [0, 4]],
+        [[3, 0], [2, 1], [3, 0], [2, 1], [0, 2]],
+    ],
+)
+def test_no_and_yes_are_categories_and_every_row_counts(agree, rows):
+    figures = json.loads(agree([["No", "Yes"], *rows], "--json").stdout)
+    assert (list(figures["table"]["categories"]), figures["reviews"]) == (["No", "Yes"], len(rows))
 
 
 def test_one_category_is_undefined(agree):

@@ -21,6 +21,9 @@ def test_an_address_and_a_token_as_people_paste_them(tail):
     ("url", "token"),
     [
         ("localhost:8080", "s3cret"),
+        ("http://[::1:8080", "s3cret"),
+        ("http://example.org:s3cret", "x"),
+        ("http://example .org", "s3cret"),
         ("http://u:s3cret@example.org", "x"),
         ("http://example.org", "s3cret\nmore"),
     ],

@@ -178,6 +178,38 @@ def test_one_corpus_per_person(tmp_path, zipped):
     assert [(vote.id, vote.annotator) for vote in votes] == [("1", "ann01"), ("1", "ann02")]
 
 
+def reviews_of(make, *files):
+    """Each file is an annotator with ids and texts. Return who answered each review."""
+    paths = [
+        make.file(
+            f"{number}.json",
+            [
+                {"id": key, "text": text, "annotator": name, "spans": []}
+                for key, text in rows.items()
+            ],
+        )
+        for number, (name, rows) in enumerate(files)
+    ]
+    people = {}
+    for vote in load_answers(paths).votes:
+        people[vote.id] = people.get(vote.id, "") + vote.annotator
+    return people
+
+
+def test_personal_corpora_with_ids_of_their_own_join_on_the_text(make):
+    first = {"1": "One.", "2": "Two.", "3": "Three."}
+    second = {"1": "Three.", "2": "Two.", "3": "One."}
+    assert reviews_of(make, ("a", first), ("b", second)) == dict.fromkeys("123", "ab")
+
+
+def test_shared_ids_and_one_persons_batches_keep_equal_texts_apart(make):
+    shared = {"1": "One.", "2": "Two."}
+    files = ("a", shared | {"3": "Great!"}), ("b", shared | {"4": "Great!"})
+    assert reviews_of(make, *files) == {"1": "ab", "2": "ab", "3": "a", "4": "b"}
+    batches = ("a", {"1": "Great!"}), ("a", {"2": "Great!"})
+    assert reviews_of(make, *batches) == {"1": "a", "2": "a"}
+
+
 def test_a_corpus_with_annotators_in_a_json_array(make):
     rows = [{"id": "r", "text": "Fine.", "annotator": name, "spans": []} for name in "ab"]
     answers = load_answers(make.file("all.json", [*rows, {"id": "s", "text": "Unlabelled."}]))
@@ -195,6 +227,36 @@ def test_spans_polarity_and_links_survive_the_trip():
     links = [Link(0, 1, "negative"), Link(None, 2, "positive")]
     review = Review(id="r", text="The plot is dull, awful.", spans=spans, links=links)
     assert read(to_result(review)) == (spans, links, {})
+
+
+@pytest.mark.parametrize(
+    ("changes", "feature", "link"),
+    [
+        ({"s0": "positive"}, "positive", "positive"),
+        ({"s1": "positive"}, "positive", "positive"),
+        ({"s0": "conflict"}, "conflict", "negative"),
+        ({"s0": "neutral", "s1": "positive"}, "neutral", "positive"),
+    ],
+)
+def test_the_end_of_a_link_that_was_corrected_wins(changes, feature, link):
+    spans = [Span(4, 8, "Feature", "negative"), Span(12, 16, "Opinion")]
+    links = [Link(0, 1, "negative")]
+    result = to_result(Review(id="r", text="The plot is dull, awful.", spans=spans, links=links))
+    for item in result:
+        if item["type"] == "choices" and item["id"][:2] in changes:
+            item["value"]["choices"] = [changes[item["id"][:2]]]
+    spans, links, _ = read(result)
+    assert (spans[0].polarity, links) == (feature, [Link(0, 1, link)])
+
+
+@pytest.mark.parametrize("tones", [("positive", "negative"), ("negative", "negative")])
+def test_an_opinion_with_two_targets_survives_the_trip(tones):
+    text = "Great plot, not acting"
+    spans = [Span(0, 5, "Opinion"), Span(6, 10, "Feature", "positive")]
+    spans.append(Span(16, 22, "Feature", "negative"))
+    links = [Link(1, 0, tones[0]), Link(2, 0, tones[1])]
+    review = Review(id="r", text=text, spans=spans, links=links)
+    assert read(to_result(review), text) == (spans, links, {})
 
 
 def test_a_hand_drawn_relation_has_no_labels_and_either_direction(make):

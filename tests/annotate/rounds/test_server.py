@@ -330,11 +330,12 @@ def test_a_failed_pull_keeps_what_arrived(proxy, cli, api, token, silver, tmp_pa
     assert [vote.annotator for vote in load_answers(folder).votes] == ["a", "a"]
 
 
-def test_answers_outlive_their_tasks_and_projects(cli, api, silver, tmp_path):
+def test_answers_outlive_their_tasks_and_projects(cli, studio, api, silver, tmp_path):
     folder = tmp_path / "deleted"
     command = ["round", "open", silver, folder, "--annotators", "a,b", "--size", 3, "--json"]
     links = [person["link"] for person in json.loads(cli(*command).stdout)["people"]]
-    assert (work(api, links[0]), work(api, links[1], count=1)) == (3, 1)
+    second = sign_up(studio, "ann05@example.org")
+    assert (work(api, links[0]), work(second, links[1], count=1)) == (3, 1)
     assert pull_round(folder).answers == 4
     api.delete(f"/api/tasks/{export(api, links[0])[0]['id']}/").raise_for_status()
     api.delete(f"/api/projects/{project_of(links[1])}/").raise_for_status()
@@ -360,7 +361,9 @@ def test_a_team_changes_midway_and_a_visitor_takes_no_task(cli, studio, api, sil
     for _ in range(2):
         cli("round", "replace", folder, "ann07", "ann08")
         cli("round", "add", folder, "ann09")
-    assert [work(api, person.link) for person in pull_round(folder).people[1:]] == [2, 4]
+    newcomers = pull_round(folder).people[1:]
+    done = [work(sign_up(studio, f"{one.annotator}@example.org"), one.link) for one in newcomers]
+    assert done == [2, 4]
     pull_round(folder)
     answers = load_answers(folder)
     assert set(Counter(vote.id for vote in answers.votes).values()) == {2}
