@@ -35,23 +35,25 @@ ENGLISH = BUILT_IN_FOLDER / "base/lists/english.txt"
 raw_reviews = cache(sources.imdb_reviews)
 
 
-def labelled_items():
+def labelled_items(labelled):
     """The films that the labelled reviews are about.
 
     Users' reviews will be about films that the raw reviews never mention. To fit weights that hold
     there, whatever is mined for the fit leaves out all reviews of these films.
     """
-    ids = {review.id for review in sources.spans(MOVIES)}
+    ids = {review.id for review in labelled}
     return {review.item for review in raw_reviews() if review.id in ids}
 
 
-def learner(name):
+def learner(name, labelled=None):
+    labelled = labelled or sources.spans(MOVIES)
+
     def compute():
-        held = labelled_items()
+        held = labelled_items(labelled)
         others = [r.text for file in (*SEMEVAL.values(), *AMAZON) for r in sources.spans(file)]
         return knowledge.word_knowledge([r for r in raw_reviews() if r.item not in held], others)
 
-    return Learner(name, *sources.cached("knowledge", compute))
+    return Learner(name, *sources.cached(f"knowledge-{len(labelled)}", compute))
 
 
 def base():
@@ -96,7 +98,8 @@ def generic():
 
 
 def movie():
-    pack, parts = learner("movie"), into_folds(sources.spans(MOVIES))
+    labelled = sources.movie_spans()
+    pack, parts = learner("movie", labelled), into_folds(labelled)
     for label in ("Opinion", "Feature"):
         pack.learn(label, parts)
     # The second round knows which spans the first accepted, and so can weigh repeated mentions.
@@ -108,7 +111,7 @@ def movie():
     mentions = sources.cached(
         "mentions", lambda: names.find_mentions(finder, raw_reviews(), numbers)
     )
-    unrelated = names.describe(mentions, [numbers[item] for item in labelled_items()])
+    unrelated = names.describe(mentions, [numbers[item] for item in labelled_items(labelled)])
     everything = names.describe(mentions)
 
     set_famous(pack, mentions, unrelated)

@@ -12,7 +12,7 @@ from ..corpora import InputError, ReadOptions, open_table
 from ..corpora.table import column_key
 from .catalog import CATALOG_FILE, Catalog, Table
 from .keys import name_keys
-from .shard import plain_title
+from .titles import plain_title
 
 _IMDB_KINDS = ("name.basics", "title.basics", "title.ratings")
 _OTHER_IMDB_KINDS = ("title.akas", "title.crew", "title.episode", "title.principals")
@@ -26,10 +26,13 @@ def read_catalog(
 ) -> Catalog:
     """`labels`, if given, are the only ones that a table may use, in any letter case."""
     tables: list[Table] = []
+    paths = list(paths)
     imdb_files: list[Path] = []
     for path in map(Path, paths):
         if (path / CATALOG_FILE).is_file():
             tables += Catalog.open(path).tables
+            if foreign := [t.label for t in tables if labels and t.label not in labels]:
+                raise InputError(f"the pack has no use for its label {foreign[0]!r}.", path)
         elif path.is_dir():
             found = [file for kind in _IMDB_KINDS for file in sorted(path.glob(f"{kind}.tsv*"))]
             if not found:
@@ -39,12 +42,24 @@ def read_catalog(
         elif path.name.startswith(_IMDB_KINDS):
             imdb_files.append(path)
         elif not path.name.startswith(_OTHER_IMDB_KINDS):
-            tables += _read_names(path, labels, ReadOptions(encoding=encoding or "utf-8"))
+            try:
+                tables += _read_names(path, labels, ReadOptions(encoding=encoding or "utf-8"))
+            except InputError as error:
+                # Elsewhere, --encoding is about the reviews.
+                problem = error.problem.replace("--encoding", "goldspan catalog import --encoding")
+                raise InputError(problem, error.path, error.line) from None
     if imdb_files:
         from .imdb_files import read_imdb
 
         tables += read_imdb(imdb_files, advance)
-    return Catalog(tables)
+    catalog = Catalog(tables)
+    if paths and not catalog.tables:
+        raise InputError(
+            "no names here. Give name.basics.tsv.gz and title.basics.tsv.gz, "
+            "or a table with the columns name and label.",
+            str(paths[0]),
+        )
+    return catalog
 
 
 def _read_names(path: Path, labels: Collection[str] | None, options: ReadOptions) -> list[Table]:

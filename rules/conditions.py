@@ -15,6 +15,7 @@ from .pack import Pack
 from .pattern import Token
 from .schema import Conditions, Cue, Repeats
 from .shard import Shard
+from .titles import own_titles
 from .wordlist import Scores
 
 _NEARBY_TOKENS = 40
@@ -31,8 +32,9 @@ class Context:
     known: Catalog
     listed: Catalog
     word_vectors: WordVectors | None = None
-    # The spans that the first pass accepted, by label.
+    # The spans that the first pass accepted and vetoed, by label.
     accepted: dict[str, Ranges] = field(default_factory=dict)
+    vetoed: dict[str, Ranges] = field(default_factory=dict)
 
     def rules_out(self, part: Conditions) -> bool:
         """Whether `part` needs something that this shard lacks altogether."""
@@ -46,8 +48,13 @@ class Context:
     def find(self, part: Conditions, *, every: bool = False) -> Ranges:
         """The matches of `part` whose conditions hold: all of them, or only the longest."""
         parsed = self.pack.parsed
-        ranges = matcher.search(self.shard, parsed[part.match or ""], parsed.get(part.after or ""))
-        ranges = ranges.where(self._passing(part, ranges, matched=True))
+        if part.title:
+            ranges = self._titles
+        else:
+            ranges = matcher.search(
+                self.shard, parsed[part.match or ""], parsed.get(part.after or "")
+            )
+        ranges = ranges.where(self._passing(part, ranges, matched=not part.title))
         return ranges if every else matcher.longest(ranges)
 
     def holds(self, part: Conditions, ranges: Ranges) -> Mask:
@@ -66,20 +73,23 @@ class Context:
     def _passing(
         self, part: Conditions, ranges: Ranges, *, matched: bool, any_score: bool = False
     ) -> Indexes:
-        rows = np.arange(0 if self.rules_out(part) else ranges.size)
-        for test in self._tests(part, matched, -np.inf if any_score else 0):
-            if not len(rows):
-                break
-            passed = test(ranges).nonzero()[0]
-            rows, ranges = rows[passed], ranges.where(passed)
-        return rows
+        passing = []
+        for rows in matcher.blocks(np.arange(0 if self.rules_out(part) else ranges.size)):
+            left = ranges if len(rows) == ranges.size else ranges.where(rows)
+            for test in self._tests(part, matched, -np.inf if any_score else 0):
+                if not len(rows):
+                    break
+                passed = test(left).nonzero()[0]
+                rows, left = rows[passed], left.where(passed)
+            passing.append(rows)
+        return np.concatenate(passing)
 
     def _tests(
         self, part: Conditions, matched: bool, least: float
     ) -> Iterator[Callable[[Ranges], Mask]]:
         shard, parsed, tokens = self.shard, self.pack.parsed, self.shard.tokens
         if part.title:
-            yield self._is_title
+            yield lambda ranges: np.isin(ranges.codes(), self._titles.codes())
         if repeats := part.repeats:
             yield lambda ranges: self._repeats(repeats, ranges)
         if listed := part.listed:
@@ -131,13 +141,12 @@ class Context:
         found[unit[matcher.search(self.shard, self.pack.parsed[source]).first]] = True
         return found[unit[ranges.first]]
 
-    def _is_title(self, ranges: Ranges) -> Mask:
-        keys, titles = self.shard.keys(*ranges), self.shard.title_keys
-        same: Mask = (titles[:, self.shard.tokens.text[ranges.first]] == keys).any(0) & (keys != 0)
-        return same
+    @property
+    def _titles(self) -> Ranges:
+        return self.shard.once("titles", lambda: own_titles(self.shard))
 
     def _repeats(self, repeats: Repeats, ranges: Ranges) -> Mask:
-        earlier = self.accepted.get(repeats.label)
+        earlier = (self.vetoed if repeats.vetoed else self.accepted).get(repeats.label)
         if earlier is None or not earlier.size:
             return np.zeros(ranges.size, dtype=bool)
         if repeats.part != "whole":

@@ -13,7 +13,7 @@ from .conditions import Context
 from .functions import FunctionRule
 from .imdbpy import LOOKED_UP_LABELS, Imdbpy
 from .judging import Candidates, Proposal, judge, settle_overlaps
-from .matcher import Ranges
+from .matcher import Ranges, longest
 from .pack import Pack
 
 # Candidates less likely than this are not worth a database query.
@@ -40,6 +40,9 @@ class Engine:
             return []
         settle_overlaps(list(judged.values()))
         context.accepted = {label: each.ranges.where(each.kept) for label, each in judged.items()}
+        context.vetoed = {
+            label: longest(each.ranges.where(each.vetoed)) for label, each in judged.items()
+        }
         spreading = [part for part in self.pack.parts if part.repeats]
         again = [label for label in self.labels if any(part.concerns(label) for part in spreading)]
         if self.imdbpy:

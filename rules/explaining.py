@@ -6,7 +6,7 @@ from msgspec import Struct
 from ..corpora import Review
 from .engine import locate
 from .functions import Word, words_of
-from .judging import Candidates
+from .judging import Candidates, cue_evidence
 from .labeller import Labeller
 from .shard import stem
 
@@ -38,6 +38,8 @@ def explain(labeller: Labeller, review: Review) -> Explanation:
     findings = []
     for each in judged:
         _, starts, ends = locate(context.shard.tokens, each.ranges)
+        evidence = {r.name: each.evidence[r.name] for r in each.rules if r.name in each.evidence}
+        each.evidence = evidence | dict(cue_evidence(context, each.label, each.ranges))
         for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
             findings.append(_finding(labeller, each, row, start, end, review.text))
     findings.sort(key=lambda finding: (finding.start, not finding.kept, -finding.confidence))

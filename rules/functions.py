@@ -23,7 +23,7 @@ class Word(NamedTuple):
     case: str
 
 
-Finder = Callable[[Review, list[Word]], Iterable[tuple[int, int]]]
+Finder = Callable[[Review, list[Word]], Iterable[tuple[int, int]] | None]
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class FunctionRule:
     def find(self, shard: Shard) -> Ranges:
         found = []
         for number, (review, words) in enumerate(zip(shard.reviews, words_of(shard), strict=True)):
-            for start, end in self.finder(review, words):
+            for start, end in self.finder(review, words) or ():
                 first, last = shard.tokens.covering(number, start, end)
                 if not 0 <= start < end <= len(review.text) or first >= last:
                     raise GoldspanError(

@@ -1,7 +1,9 @@
 """Weighs the spans that rules propose, prunes them, and settles overlaps."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,8 @@ from .wordlist import Scores
 
 Proposal = tuple[Rule, Ranges]
 
+_SETTLED, _OPEN = "cues of the first pass", "cues of the second pass"
+
 
 @dataclass
 class Candidates:
@@ -23,11 +27,16 @@ class Candidates:
     ranges: Ranges
     rules: list[Rule]  # The strongest comes first.
     proposed: NDArray[np.bool_]  # (rules, candidates)
-    evidence: dict[str, Scores]  # What each weighed rule and cue adds to the log odds.
+    evidence: dict[str, Scores]  # What each weighed rule, and the cues, add to the log odds.
     confidence: Scores  # 1 where a rule is certain.
     vetoes: list[tuple[Veto, Mask]]
     plausible: Mask  # Neither vetoed nor under the threshold.
     kept: Mask  # Plausible, and not beaten by an overlapping span.
+
+    @property
+    def vetoed(self) -> Mask:
+        masks = [applies for _, applies in self.vetoes]
+        return reduce(or_, masks, np.zeros(self.ranges.size, dtype=bool))
 
     @property
     def source(self) -> Indexes:
@@ -75,24 +84,32 @@ def judge(
     )
 
 
+def cue_evidence(
+    context: Context, label: str, ranges: Ranges, settled: bool | None = None
+) -> Iterator[tuple[str, Scores]]:
+    """What each cue adds to the log odds: all, or those that the first pass settles or does not."""
+    for cue in context.pack.cues:
+        wanted = cue.concerns(label) and settled in (None, not (cue.repeats or cue.listed))
+        if wanted and (weight := np.float32(context.pack.weight(cue, label))):
+            yield cue.name, context.measure(cue, ranges) * weight
+
+
 def _weigh_cues(
     context: Context, label: str, ranges: Ranges, earlier: Candidates | None
 ) -> dict[str, Scores]:
-    evidence, measured = {}, earlier.evidence if earlier else {}
-    old_codes = earlier.ranges.codes() if earlier else ranges.codes()
-    is_new = ~np.isin(ranges.codes(), old_codes, assume_unique=True)
-    new = ranges.where(is_new)
-    places = np.where(
-        is_new, len(old_codes) + np.cumsum(is_new) - 1, np.searchsorted(old_codes, ranges.codes())
-    )
-    for cue in context.pack.cues:
-        if cue.concerns(label) and (weight := np.float32(context.pack.weight(cue, label))):
-            if cue.name in measured and not (cue.repeats or cue.listed):
-                values = (measured[cue.name], context.measure(cue, new) * weight)
-                evidence[cue.name] = np.concatenate(values).take(places)
-            else:
-                evidence[cue.name] = context.measure(cue, ranges) * weight
-    return evidence
+    """Only sums are kept: a figure for each cue and candidate could take gigabytes."""
+
+    def total(of: Ranges, settled: bool) -> Scores:
+        cues = cue_evidence(context, label, of, settled) if of.size else ()
+        return sum((odds for _, odds in cues), np.zeros(of.size, dtype=np.float32))
+
+    settled, new = np.zeros(ranges.size, dtype=np.float32), np.ones(ranges.size, dtype=bool)
+    if earlier and _SETTLED in earlier.evidence:
+        codes = (ranges.codes(), earlier.ranges.codes())
+        _, rows, earlier_rows = np.intersect1d(*codes, assume_unique=True, return_indices=True)
+        settled[rows], new[rows] = earlier.evidence[_SETTLED][earlier_rows], False
+    settled[new] = total(ranges.where(new), True)
+    return {_SETTLED: settled, _OPEN: total(ranges, False)}
 
 
 def settle_overlaps(labels: Sequence[Candidates]) -> None:

@@ -37,11 +37,20 @@ class SpanKeys:
         longest = int(lengths.max(initial=0))
         ahead = _running_product(_powers(_BASE, longest)[lengths][tokens.word])
         self._back = _running_product(_powers(_INVERSE, longest)[lengths][tokens.word])
+        self._offsets = np.concatenate(([0], np.cumsum(lengths[tokens.word])))
         self._sums = np.zeros(len(tokens) + 1, dtype=np.uint64)
         np.cumsum(keys[tokens.word] * ahead[:-1], out=self._sums[1:])
 
     def __call__(self, first: Indexes, last: Indexes) -> Keys:
         return (self._sums[last] - self._sums[first]) * self._back[first]
+
+    def find(self, names: Sequence[str], wanted: Indexes) -> tuple[Indexes, Indexes]:
+        """The ranges, from word to word, that spell `names[wanted[first]]`."""
+        keys, lengths = _polynomials([" " + name for name in names])
+        first = np.flatnonzero((np.diff(self._offsets) > 0) & (lengths[wanted] > 0))
+        last = np.searchsorted(self._offsets[:-1], self._offsets[first] + lengths[wanted[first]])
+        same = self(first, last) == keys[wanted[first]]
+        return first[same], last[same]
 
 
 def _polynomials(strings: list[str]) -> tuple[Keys, Indexes]:

@@ -55,7 +55,7 @@ class Labeller:
                 f"No rule of the pack `{pack.name}` consults a catalogue. Give one `listed: LABEL`."
             )
         load_tagger(spacy)  # Now, so that workers share it and a wrong name fails early.
-        self.spacy = spacy
+        self.spacy, self.catalogs = spacy, list(catalogs)
         self.engine = Engine(
             pack,
             known=read_catalog([pack.catalog] if pack.catalog else []),

@@ -24,7 +24,7 @@ Blame = Callable[..., InputError]
 def load_pack(source: str | Path | Pack, *, fitted: bool = True) -> Pack:
     """Load a built-in pack by name, or a folder or YAML file.
 
-    With `fitted=False`, weights may be missing, as they are before a pack is first fitted.
+    With `fitted=False`, its weights are left out, to be fitted anew.
     """
     if isinstance(source, Pack):
         return source
@@ -34,9 +34,9 @@ def load_pack(source: str | Path | Pack, *, fitted: bool = True) -> Pack:
             f"There is no rule pack {str(source)!r}. Choose {', '.join(BUILT_IN)}, "
             f"a YAML file, or a folder with a {PACK_FILE}."
         )
-    loader = _Loader()
+    loader = _Loader(fitted)
     loader.merge(path)
-    loader.check(fitted)
+    loader.check()
     return loader.pack
 
 
@@ -69,8 +69,8 @@ def _unknown(kind: str, name: str, known: list[str]) -> str:
 
 
 class _Loader:
-    def __init__(self) -> None:
-        self.pack = Pack()
+    def __init__(self, fitted: bool) -> None:
+        self.pack, self.fitted = Pack(), fitted
         self.seen: set[Path] = set()
         self.blame_part: dict[str, Blame] = {}
         self.blame_pattern: dict[str, Blame] = {}
@@ -97,7 +97,6 @@ class _Loader:
         pack.guideline = layer.guideline or pack.guideline
         if layer.catalog:
             pack.catalog = _inside(file, layer.catalog, "catalog")
-        self._merge_weights(file, layer)
         for name, entries in layer.lists.items():
             if isinstance(entries, str):
                 entries = read_list(_inside(file, entries, "lists", name))
@@ -105,15 +104,29 @@ class _Loader:
             pack.lists[name] = WordList(pack.lists.get(name, WordList({})).entries | scored)
         pack.patterns |= layer.patterns
         self.blame_pattern |= {n: partial(_at, file, ("patterns", n)) for n in layer.patterns}
+        for name in pack.lists.keys() & pack.patterns.keys():
+            problem = f"`{name}` names a list and a pattern, here or in the pack that this extends."
+            raise file.error(problem, "lists" if name in layer.lists else "patterns", name)
         self._merge_parts(file, layer)
+        self._merge_weights(file, layer)
 
     def _merge_weights(self, file: YamlFile, layer: PackFile) -> None:
         weights = layer.weights
+        steps: tuple[str, ...] = ("weights",)
         if isinstance(weights, str):
-            weights = YamlFile(_inside(file, weights, "weights")).convert(
-                dict[str, dict[str, float]]
-            )
-        for label, values in weights.items():
+            file, steps = YamlFile(_inside(file, weights, "weights")), ()
+            weights = file.convert(dict[str, dict[str, float]])
+        names = [*_RESERVED, *self.pack.fitted_names]
+        for label, values in weights.items() if self.fitted else ():
+            if label not in self.pack.labels:
+                raise file.error(_unknown("label", label, self.pack.labels), *steps, label)
+            for name, value in values.items():
+                if name not in names:
+                    problem = _unknown("rule or cue whose weight is `fitted`, named", name, names)
+                    raise file.error(problem, *steps, label, name)
+                if not math.isfinite(value) or (name == "threshold" and not 0 <= value <= 1):
+                    problem = "a weight is a finite number, and a threshold runs from 0 to 1."
+                    raise file.error(problem, *steps, label, name)
             self.pack.weights.setdefault(label, {}).update(values)
 
     def _merge_parts(self, file: YamlFile, layer: PackFile) -> None:
@@ -133,18 +146,18 @@ class _Loader:
             kept = [part for part in inherited if part.name not in {*own, *layer.remove}]
             setattr(self.pack, section, kept + getattr(layer, section))
         if not layer.labels:  # Without a list of labels, the rules' own are the pack's.
-            named = [rule.label for rule in layer.rules if isinstance(rule.label, str)]
-            self._check_spelling(named, file)
+            self._check_spelling(layer.rules, file)
+            named = [label for rule in layer.rules for label in rule.labels]
             self.pack.labels = list(dict.fromkeys(self.pack.labels + named))
 
-    def _check_spelling(self, labels: list[str], file: YamlFile) -> None:
-        for index, label in enumerate(labels):
+    def _check_spelling(self, rules: list[Rule], file: YamlFile) -> None:
+        for index, label in ((i, name) for i, rule in enumerate(rules) for name in rule.labels):
             near = get_close_matches(label.title(), self.pack.labels, 1, cutoff=0.8)
             if near and label not in self.pack.labels:
                 problem = _unknown("label", label, near) + " List a new label under `labels`."
                 raise file.error(problem, "rules", index, "label")
 
-    def check(self, fitted: bool) -> None:
+    def check(self) -> None:
         pack = self.pack
         for miner in pack.adapt:
             pack.lists.setdefault(miner.name, WordList({}))
@@ -156,14 +169,14 @@ class _Loader:
                 if (written := getattr(part, key, None)) is not None:
                     self._parse(written, partial(blame, key=key))
             self._check_names(part, blame)
-            self._check_shape(part, blame, fitted)
+            self._check_shape(part, blame)
         if not pack.rules:
             raise GoldspanError(f"The pack `{pack.name}` has no rules. Add some under `rules:`.")
 
     def _check_names(self, part: Conditions, blame: Blame) -> None:
         pack = self.pack
-        labels = [part.label] if isinstance(part.label, str) else part.label or []
-        for label in labels + ([part.repeats.label] if part.repeats else []):
+        repeated = part.repeats and part.repeats.label
+        for label in filter(None, [*part.labels, part.known, part.listed, repeated]):
             if label not in pack.labels:
                 raise blame(_unknown("label", label, pack.labels), key="label")
             if label.split() != [label]:
@@ -174,7 +187,7 @@ class _Loader:
             if (name := getattr(part, key, None)) is not None and name not in pack.lists:
                 raise blame(_unknown("list", name, list(pack.lists)), key=key)
 
-    def _check_shape(self, part: Conditions, blame: Blame, fitted: bool) -> None:
+    def _check_shape(self, part: Conditions, blame: Blame) -> None:
         pack = self.pack
         if isinstance(part, Rule | Miner) and part.match is None:
             raise blame(f"`{part.name}` needs a `match`.")
@@ -192,7 +205,7 @@ class _Loader:
         ):
             raise blame("`nearest` takes one token, such as <pos=NN>.", key="nearest")
         weighed = any(part.name in weights for weights in pack.weights.values())
-        if fitted and weight == "fitted" and not weighed:
+        if self.fitted and weight == "fitted" and not weighed:
             raise blame(f"`{part.name}` needs a `weight`, such as 2 or -2.")
 
     def _parse(self, source: str, blame: Blame) -> Pattern:

@@ -13,6 +13,7 @@ from ..syntax.tokens import Indexes, Mask
 from .pattern import LONGEST_MATCH, Choice, Edge, Pattern, Phrase, Repeat, Series, Token
 from .shard import Shard
 
+_BLOCK = 32_000
 _NOTHING = np.zeros(0, dtype=np.intp)
 
 
@@ -48,9 +49,12 @@ def search(shard: Shard, pattern: Pattern, after: Pattern | None = None) -> Rang
             return Ranges(starts, starts + 1)
         if after is not None:
             starts = starts[matches_before(shard, after, Ranges(starts, starts))]
-        rows, ends = _Walk(shard, starts, shard.sentence_end[starts], 1).run(pattern)
-        found = Ranges(starts[rows], ends)
-        return Ranges.from_codes(distinct(found.where(found.last > found.first).codes()))
+        codes = []
+        for block in blocks(starts):
+            rows, ends = _Walk(shard, block, shard.sentence_end[block], 1).run(pattern)
+            found = Ranges(block[rows], ends)
+            codes.append(distinct(found.where(found.last > found.first).codes()))
+        return Ranges.from_codes(np.concatenate(codes))
 
     return shard.once(("search", pattern, after), compute)
 
@@ -86,8 +90,13 @@ def _matches_beside(shard: Shard, pattern: Pattern, ranges: Ranges, direction: i
     )
     outer, empty = _outer_tokens(shard, pattern, direction)
     hopeful = (outer[origins if direction > 0 else origins - 1] | empty).nonzero()[0]
-    walk = _Walk(shard, origins[hopeful], bounds[ranges.first[hopeful]], direction)
+    walk = _Walk(shard, origins[hopeful], bounds[origins[hopeful] - (direction > 0)], direction)
     return _marked(ranges.size, hopeful[walk.run(pattern)[0]])
+
+
+def blocks(rows: Indexes) -> list[Indexes]:
+    """A walk holds many states for each origin, so it takes a bounded number of them."""
+    return [rows[at : at + _BLOCK] for at in range(0, max(len(rows), 1), _BLOCK)]
 
 
 def distinct(codes: Indexes) -> Indexes:

@@ -34,6 +34,12 @@ class Pack:
     def parts(self) -> list[Conditions]:
         return [*self.adapt, *self.rules, *self.vetoes, *self.cues]
 
+    @property
+    def fitted_names(self) -> list[str]:
+        """The rules and cues whose weight stands in `weights`."""
+        parts: list[Rule | Cue] = [*self.rules, *self.cues]
+        return [part.name for part in parts if part.weight == "fitted"]
+
     @cached_property
     def lexicon(self) -> Lexicon:
         return Lexicon(self.lists)

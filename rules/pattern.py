@@ -182,6 +182,8 @@ class _Parser:
             return Test(feature, frozenset(written), negated=negated)
         globs = {value for value in written if "*" in _ESCAPE.sub("", value)}
         words = {_ESCAPE.sub(r"\1", value) for value in written if value not in globs}
+        if several := [word for word in words if len(split_words(word)) != 3]:
+            raise PatternError(f"`{several[0]}` is not one token. Write it outside of <...>.")
         return Test(
             feature, frozenset(map(normal_form, words)), frozenset(map(normal_form, globs)), negated
         )

@@ -23,7 +23,7 @@ def save_pack(pack: Pack, folder: str | Path) -> None:
             "guideline": pack.guideline,
             "weights": "weights.yaml",
         }
-        write_weights(pack.weights, draft / "weights.yaml")
+        write_weights(_weights_in_use(pack), draft / "weights.yaml")
         if pack.catalog:
             content["catalog"] = name = "catalog" + "".join(pack.catalog.suffixes)
             shutil.copyfile(pack.catalog, draft / name)
@@ -40,6 +40,14 @@ def save_pack(pack: Pack, folder: str | Path) -> None:
             content[section] = msgspec.to_builtins(getattr(pack, section))
         text = yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=100)
         (draft / PACK_FILE).write_text(text, encoding="utf-8")
+
+
+def _weights_in_use(pack: Pack) -> dict[str, dict[str, float]]:
+    used = {"bias", "threshold", *pack.fitted_names}
+    return {
+        label: {name: weight for name, weight in weights.items() if name in used}
+        for label, weights in pack.weights.items()
+    }
 
 
 def write_list(entries: dict[str, float], path: Path, comment: str = "") -> None:

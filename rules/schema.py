@@ -14,10 +14,11 @@ class _Strict(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
 
 
 class Repeats(_Strict, kw_only=True):
-    """The span repeats `part` of another span of the review that was accepted as `label`."""
+    """The span repeats `part` of another span of the review that was kept, or vetoed."""
 
     label: str
     part: Literal["whole", "first", "last"] = "whole"
+    vetoed: bool = False
 
 
 class Conditions(_Strict, kw_only=True):
@@ -40,8 +41,12 @@ class Conditions(_Strict, kw_only=True):
     repeats: Repeats | None = None
     unlike: str | None = None
 
+    @property
+    def labels(self) -> list[str]:
+        return [self.label] if isinstance(self.label, str) else self.label or []
+
     def concerns(self, label: str) -> bool:
-        return self.label in (None, label) or (isinstance(self.label, list) and label in self.label)
+        return self.label is None or label in self.labels
 
 
 PATTERN_FIELDS = (

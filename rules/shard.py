@@ -15,16 +15,17 @@ from ..corpora import Review
 from ..syntax import CASES, Analysis
 from ..syntax.spelling import normal_form
 from ..syntax.tokens import Indexes, Mask
-from .keys import Keys, SpanKeys, name_keys
+from .keys import SpanKeys
 from .pattern import CLOSED_FEATURES, Test, Token
 from .wordlist import Lexicon, Scores
 
 T = TypeVar("T")
 
-_SHORT_REVIEW_TOKENS = 30
-_SHOUTED_WORDS = 3
-_YEAR = re.compile(r"\s*\((?:18|19|20)\d\d[^()]*\)\s*$")
-_TRAILING_ARTICLE = re.compile(r"^(.*), (The|An?)$")
+_SHORT_REVIEW_TOKENS = 20
+_SHOUTED_WORDS, _CAPITALISED_WORDS = 3, 8
+_LITTLE_WORD = Token(
+    (Test("word", frozenset(["a", "the", "and", "but", "of", "to", "in", "is", "was", "it", "i"])),)
+)
 
 
 class Shard:
@@ -78,12 +79,6 @@ class Shard:
     def keys(self) -> SpanKeys:
         return SpanKeys(self.tokens)
 
-    @cached_property
-    def title_keys(self) -> Keys:
-        """(forms, reviews): each review's own title, whole and in its usual short forms."""
-        forms = [form for review in self.reviews for form in _title_forms(review.title or "")]
-        return name_keys(forms).reshape(len(self.reviews), 3).T
-
     def _passes(self, test: Test) -> Mask:
         return self.once(test, lambda: self._has(test) ^ test.negated)
 
@@ -129,6 +124,10 @@ class Shard:
         upper = np.bincount(tokens.sentence, case == CASES.index("UC"))
         words = np.bincount(tokens.sentence, self._kind == 0)
         shouted = (upper >= np.minimum(_SHOUTED_WORDS, words)) & (upper > 0.6 * words)
+        # Lists of names have a capital on every word too, but no little words between them.
+        little = np.bincount(tokens.sentence, self.fits(_LITTLE_WORD)[:-1])
+        lower = np.bincount(tokens.sentence, (case == 0) & (self._kind == 0))
+        shouted |= (lower == 0) & (words >= _CAPITALISED_WORDS) & (little > 1)
         capitals = (case > 0) & ~tokens.opens_sentence & (self.form != self.forms.get("i", -1))
         return {
             "shouted": shouted[tokens.sentence],
@@ -143,13 +142,3 @@ _STEMMER = Stemmer("english", 0)
 @lru_cache(maxsize=200_000)
 def stem(form: str) -> str:
     return str(_STEMMER.stemWord(form))
-
-
-def plain_title(title: str) -> str:
-    """`Matrix, The (1999)` becomes `The Matrix`."""
-    return _TRAILING_ARTICLE.sub(r"\2 \1", _YEAR.sub("", title))
-
-
-def _title_forms(title: str) -> tuple[str, str, str]:
-    whole = plain_title(title)
-    return whole, whole.removeprefix("The "), whole.partition(": ")[0]

@@ -73,9 +73,9 @@ class YamlFile:
     def _build(self, event: Any, steps: tuple[str | int, ...]) -> Any:
         line = _line(event)
         self.lines.setdefault(steps, line)
-        if isinstance(event, yaml.AliasEvent) or len(steps) > _DEEPEST_NESTING:
-            problem = f"aliases, and nesting past {_DEEPEST_NESTING} levels, are not allowed."
-            raise InputError(f"{problem} Share things through `patterns`.", self.path, line)
+        if isinstance(event, yaml.AliasEvent) or event.tag or len(steps) > _DEEPEST_NESTING:
+            problem = f"aliases, tags and nesting past {_DEEPEST_NESTING} levels are not allowed."
+            raise InputError(f"{problem} Quote a value that starts with * or !.", self.path, line)
         if isinstance(event, yaml.ScalarEvent):
             return event.value
         items: list[Any] = []
@@ -88,9 +88,12 @@ class YamlFile:
             if not isinstance(child, yaml.ScalarEvent) or (*steps, child.value) in self.lines:
                 raise InputError("each key must be a word, and stand once.", self.path, line)
             self.lines[(*steps, child.value)] = line
-            # A key with nothing after it, such as an empty `vetoes:`, counts as absent.
-            if (value := self._build(next(self._events), (*steps, child.value))) != "":
+            value = self._build(next(self._events), (*steps, child.value))
+            if value != "":
                 mapping[child.value] = value
+            elif steps:  # An empty section counts as absent, but an empty condition is a slip.
+                problem = f"`{child.value}` has no value. Quote one that starts with ! or #."
+                raise InputError(problem, self.path, line)
         return items if isinstance(event, yaml.SequenceStartEvent) else mapping
 
 

@@ -26,6 +26,8 @@ def label(
     notes: Counter[str] = Counter()
     reviews = read_reviews(inputs, options, keep_spans=False, notes=notes)
     labeller, reviews = as_labeller(rules).adapted(reviews)
+    for catalog in filter(None, [*labeller.catalogs, labeller.pack.catalog]):
+        protect_inputs(catalog, out)
     summary = write_corpus(
         reviews, out, annotate=labeller.annotate, workers=workers, progress=progress
     )

@@ -95,6 +95,15 @@ def test_an_unknown_label_names_its_line(tmp_path):
         Labeller(catalog=tmp_path / "names.csv")
 
 
+def test_a_catalogue_that_would_do_nothing_is_refused(cli, imdb_files, tmp_path):
+    with pytest.raises(GoldspanError, match="no names here"):
+        Labeller(catalog=imdb_files / "title.akas.tsv.gz")
+    (tmp_path / "names.csv").write_text("name,label\nHeat,film\n")
+    cli("catalog", "import", tmp_path / "names.csv", "-o", tmp_path / "catalog")
+    with pytest.raises(GoldspanError, match="no use for its label 'film'"):
+        Labeller(catalog=tmp_path / "catalog")
+
+
 def test_imdb_files_import_and_label(cli, imdb_files, tmp_path, found):
     result = cli("catalog", "import", imdb_files, "-o", tmp_path / "catalog", "--json")
     assert json.loads(result.stdout) == {"Movie": 5, "Person": 1}

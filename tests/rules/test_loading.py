@@ -30,6 +30,14 @@ RULE = "rules:\n  - name: r\n    label: Thing\n    match: x\n"
         ("a: " + "[" * 5000 + "]" * 5000, 1, "nesting"),
         ("version: 2\nnovelty: 1\n", 1, "newer goldspan"),
         ("remove: [nothing]\n" + RULE, 1, "no rule, veto or cue `nothing`"),
+        ("extends: movie\nlists:\n  name: [Bob]\n", 3, "names a list and a pattern"),
+        (RULE + "weights:\n  thing: {bias: 1}\n", 6, "no label `thing`"),
+        (RULE + "weights:\n  Thing: {treshold: 0.9}\n", 6, "Did you mean `threshold`"),
+        (RULE + "weights:\n  Thing: {threshold: 50}\n", 6, "from 0 to 1"),
+        (RULE + "    known: thing\n", 3, "no label `thing`"),
+        (RULE + "    before: #\n", 5, "has no value"),
+        (RULE + "    before: !\n", 5, "starts with"),
+        (RULE + "    before: <word=don't>\n", 5, "not one token"),
         ("", 1, "one YAML document"),
     ],
     ids=lambda value: str(value)[-25:],
@@ -95,5 +103,5 @@ def test_a_saved_pack_labels_the_same(tmp_path, name):
     texts = ['Tom Hanks is superb in "Big", and the hinge is loose.', "The hinge broke."] * 3
     frozen, _ = Labeller(name).adapted(Labeller(name).label(texts))
     save_pack(frozen.pack, tmp_path / "copy")
-    assert "extends" not in (tmp_path / "copy/pack.yaml").read_text()
+    assert "extends:" not in (tmp_path / "copy/pack.yaml").read_text()
     assert Labeller(tmp_path / "copy").label(texts[:1]) == frozen.label(texts[:1])

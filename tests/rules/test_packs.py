@@ -42,6 +42,12 @@ def test_all_four_labels(movie):
         ("casablanca, citizen kane", ["casablanca", "citizen kane"]),
         ("Reminds me of Jaws.", ["Jaws"]),
         ("Great Movie", []),
+        ("Kids loved it", []),
+        ("The Dark Knight", ["The Dark Knight"]),
+        ("Shrek 2 or Mad Max: Fury Road?", ["Shrek 2", "Mad Max: Fury Road"]),
+        ("THE TWO VISIONS DON'T QUITE HARMONIZE.", []),
+        ("It Was A Long Wait And The Seats In The Back Row Hurt.", []),
+        ("Tom Holland plays Peter Parker. Parker is dull.", ["Tom Holland"]),
         ("i love tom hanks in this one", ["tom hanks"]),
     ],
 )
@@ -60,6 +66,22 @@ def test_names_need_evidence(movie, found, text, expected):
 )
 def test_the_records_own_title(movie, found, title, text, expected):
     assert len(found(movie({"text": text, "title": title}), "Movie")) == expected
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "expected"),
+    [
+        ("Up", "I loved Up.", ["Up"]),
+        ("Go Fish! Once More", "I think Go Fish! Once More is fun.", ["Go Fish! Once More"]),
+        ("Seven (a.k.a. Se7en) (1995) [Blu-ray]", "Seven is grim. I saw seven films.", ["Seven"]),
+        ("Harbour", "HARBOUR IS GREAT", ["HARBOUR"]),
+        ("Boring", "Boring. Do not buy.", []),
+        ("A waste of time", "This was a waste of time.", []),
+        ("Five Stars", "Five Stars", []),
+    ],
+)
+def test_titles_as_catalogues_write_them_and_headlines(movie, found, title, text, expected):
+    assert found(movie({"text": text, "title": title}), "Movie") == expected
 
 
 def test_every_review_gets_a_record_in_order(movie):

@@ -70,6 +70,20 @@ def test_the_input_is_not_overwritten(cli, tmp_path):
     )
 
 
+def test_the_catalogue_is_not_overwritten(cli, tmp_path):
+    (names := tmp_path / "names.csv").write_text("name,label\nHeat,Movie\n")
+    assert "also an input" in cli("label", SAMPLE, "--catalog", names, "-o", names, code=1).stderr
+
+
+def test_a_title_across_two_sentences_survives_conll(cli, tmp_path):
+    record = json.dumps(
+        {"text": "I think Go Fish! Once More is on.", "title": "Go Fish! Once More"}
+    )
+    cli("label", "-", "-o", tmp_path / "out.conll", stdin=record)
+    (review,) = read_reviews(tmp_path / "out.conll")
+    assert [(s.start, s.end) for s in review.spans if s.label == "Movie"] == [(8, 26)]
+
+
 def die(reviews):
     os._exit(9)
 
