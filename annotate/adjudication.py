@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from ..corpora import Review, Span
 from .credit import SUPERVISOR, credit_answers
+from .draws import draw_of, with_draw
 from .labelling_page import DISPUTE_KEY
 from .round_folder import Queue, Round
 
@@ -31,7 +32,10 @@ def queue_disputes(
         groups[vote.id].append(vote)
     round_.add_disputes(
         [
-            replace(review, meta={DISPUTE_KEY: describe_dispute(review, groups[review.id])})
+            with_draw(
+                replace(review, meta={DISPUTE_KEY: describe_dispute(review, groups[review.id])}),
+                draw_of(review),
+            )
             for review in doubtful
             if review.id not in sent
         ]
@@ -63,7 +67,7 @@ def describe_dispute(merged: Review, votes: Sequence[Review]) -> str:
         if split or len(spans) < len(votes):
             verdict = "pre-filled" if place in kept else "left out"
             count = f"{len(spans)} of {len(votes)}, {verdict}"
-            lines.append((place, f"{_quote(text, place)}  {place[2]}: {count}{split}"))
+            lines.append((place, f"{quote(text, place)}  {place[2]}: {count}{split}"))
     for (opinion, target), polarities in links.items():
         # A link that is missing only because one of its ends is, has its line already.
         able = min(len(marks[end]) for end in (opinion, target) if end)
@@ -88,7 +92,7 @@ def _words(text: str, place: Place) -> str:
     return " ".join(text[place[0] : place[1]].split())
 
 
-def _quote(text: str, place: Place) -> str:
+def quote(text: str, place: Place) -> str:
     start, end, _ = place
     before, after = text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT]
     before = "…" + before.partition(" ")[2] if start > _CONTEXT else before

@@ -14,9 +14,10 @@ from .bootstrap import Estimate, defined
 from .coefficients import Coefficients, Ratings, measure_counts
 from .consensus import POLARITIES, mark_polarities
 from .disputes import Passage, disputed_passages
+from .draws import is_chosen
 from .prelabel_check import RuleCheck, Sway, check_rules, measure_sway
 from .span_agreement import Annotator, LabelAgreement, SpanAgreement
-from .verdict import Verdict, judge, suggest_fixes
+from .verdict import Verdict, judge, judge_random_part, suggest_fixes
 
 FORMAT_VERSION = 1
 NO_LABEL = "(none)"
@@ -31,8 +32,20 @@ class Pair(Struct):
     polarity_kappa: float | None
 
 
+class Parts(Struct):
+    """Reviews drawn at random, and reviews that a model chose."""
+
+    random: int
+    random_compared: int
+    chosen: int
+    chosen_spans: Estimate
+
+
 class Agreement(Struct, kw_only=True):
-    """`fleiss_kappa` is over all tokens. A figure is None where it is undefined."""
+    """`fleiss_kappa` is over all tokens. A figure is None where it is undefined.
+
+    With `parts`, only the counts, `people`, `pairs` and `passages` cover the chosen reviews too.
+    """
 
     v: int = FORMAT_VERSION
     fleiss_kappa: float | None
@@ -44,6 +57,7 @@ class Agreement(Struct, kw_only=True):
     answers: int
     # How many reviews had each number of answers.
     overlap: dict[int, int]
+    parts: Parts | None
     verdict: Verdict
     spans: Estimate
     all_tokens: Coefficients
@@ -74,37 +88,58 @@ class TableAgreement(Struct, kw_only=True):
     table: Coefficients
 
 
+class _Comparison:
+    def __init__(self, votes: list[Review], seed: int) -> None:
+        self.alignment = align(votes)
+        self.spans = SpanAgreement(self.alignment, seed)
+        self.tokens = _token_ratings(self.alignment)
+        self.polarities = _polarity_ratings(self.alignment)
+        self.compared = int((self.alignment.raters > 1).sum())
+
+
 def measure_agreement(answers: Answers, *, seed: int = 0) -> Agreement:
     votes, notes = _on_common_labels(answers.votes)
-    alignment = align(votes)
-    spans = SpanAgreement(alignment, seed)
-    tokens, polarities = _token_ratings(alignment), _polarity_ratings(alignment)
-    overall, labels, people = spans.overall(), spans.by_label(), spans.annotators()
+    whole = random = _Comparison(votes, seed)
+    parts = None
+    if chosen := [vote for vote in votes if is_chosen(vote)]:
+        random = _Comparison([vote for vote in votes if not is_chosen(vote)], seed)
+        hard = SpanAgreement(align(chosen), seed)
+        parts = Parts(
+            len(random.alignment.ids), random.compared, len(hard.alignment.ids), hard.overall()
+        )
+    alignment, spans, tokens, polarities = (
+        whole.alignment,
+        random.spans,
+        random.tokens,
+        random.polarities,
+    )
+    overall, labels, people = spans.overall(), spans.by_label(), whole.spans.annotators()
     all_tokens, confusion = tokens.coefficients(seed), tokens.confusion()
     polarity = polarities.coefficients(seed) if (polarities.counts.sum(1) > 1).any() else None
-    sway, compared = measure_sway(spans, answers), int((alignment.raters > 1).sum())
-    verdict = judge(overall, compared, sway)
+    sway = measure_sway(spans, answers)
+    verdict = (judge_random_part if parts else judge)(overall, random.compared, sway)
     verdict.fixes = suggest_fixes(labels, confusion, people, polarity, sway, len(answers.edited))
     return Agreement(
         fleiss_kappa=all_tokens.fleiss_kappa.value,
         span_f1=overall.value,
         annotators=len(alignment.annotators),
         reviews=len(alignment.raters),
-        compared=compared,
+        compared=whole.compared,
         answers=len(alignment.answers),
         overlap=dict(sorted(Counter(alignment.raters.tolist()).items())),
+        parts=parts,
         verdict=verdict,
         spans=overall,
         all_tokens=all_tokens,
-        marked_tokens=tokens.coefficients(seed, slice(len(alignment.marked))),
+        marked_tokens=tokens.coefficients(seed, slice(len(random.alignment.marked))),
         polarity=polarity,
         labels=labels,
         confusion=confusion,
         polarity_confusion=polarities.confusion(),
         people=people,
-        pairs=_pairs(spans, tokens, polarities),
+        pairs=_pairs(whole.spans, whole.tokens, whole.polarities),
         sway=sway,
-        rules=check_rules(alignment, answers, seed),
+        rules=check_rules(random.alignment, answers.random_part(), seed),
         passages=disputed_passages(alignment),
         notes=dict(answers.notes + notes),
         edited=sorted(answers.edited),

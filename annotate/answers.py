@@ -1,9 +1,10 @@
 """What people answered, from whichever source, ready for agreement and curation."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..corpora import Review
+from .draws import is_chosen
 
 
 @dataclass
@@ -22,3 +23,11 @@ class Answers:
     notes: Counter[str] = field(default_factory=Counter)
     # The (review id, annotator) pairs whose answer someone else edited.
     edited: set[tuple[str, str]] = field(default_factory=set)
+
+    def random_part(self) -> "Answers":
+        """Without the answers to reviews that a model chose."""
+        return replace(
+            self,
+            votes=[vote for vote in self.votes if not is_chosen(vote)],
+            rulings={key: one for key, one in self.rulings.items() if not is_chosen(one)},
+        )

@@ -97,7 +97,7 @@ def _merge(
             yield merged, group, "model"
         elif len(group) == 1:
             yield merged, group, "single answer"
-        elif all(unanimous[first:last]) and len({_content(each) for each in group}) == 1:
+        elif all(unanimous[first:last]) and len({content_of(each) for each in group}) == 1:
             yield merged, group, "unanimous"
         else:
             yield merged, group, "vote"
@@ -192,7 +192,7 @@ def _reliability(alignment: Alignment, consensus: Consensus) -> dict[str, float 
     }
 
 
-def _content(answer: Review) -> frozenset[object]:
+def content_of(answer: Review) -> frozenset[object]:
     spans = [(*_place(span), span.polarity) for span in answer.spans or ()]
     links = [
         (link.target is not None and spans[link.target], spans[link.opinion], link.polarity)

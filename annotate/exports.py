@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from ..corpora import InputError, ReadOptions, Review
+from .draws import DRAW_KEY
 from .joining import Answer, Page, Person, Sheet
 from .results import ResultError, from_result, shows_slice
 from .tasks import BLIND, MODE_KEY, PERSON_KEY, REVIEW_KEY, RULING, Task, account_name
@@ -33,6 +34,8 @@ def export_sheet(
             raise InputError(f"{name} has no text in `{text_field}`. It has {fields}.", path)
         own_id = task.data.get(id_field, "") if id_field else ""
         page = Page(Review(id=str(own_id if key is None else key), text=text), key is not None)
+        if draw := task.data.get(DRAW_KEY):
+            page.review.meta = {DRAW_KEY: draw}
         try:
             _read_answers(task, page, sheet.notes)
         except ResultError as error:

@@ -9,6 +9,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..corpora import GoldspanError, Review
 from .credit import Credit
+from .draws import DRAW_KEY, SUSPECT, draw_of
 from .results import LABEL_TAG, OPINION, POLARITIES, POLARITY_TAG, TEXT_TAG, to_result
 from .round_folder import Plan, Queue, Round
 from .tasks import BLIND, MODE_KEY, PERSON_KEY, PREFILLED, REVIEW_KEY, ROUND_KEY, RULING
@@ -76,7 +77,7 @@ def label_config(plan: Plan, *, supervisor: bool = False) -> str:
     _add_note(page, "gs-about", "$about")
     # Snapping to words would swallow the 's of a possessive, so selections are trimmed on reading.
     SubElement(SubElement(page, "View", className="gs-text"), "Text", name=TEXT_TAG, value="$text")
-    if supervisor:
+    if supervisor or plan.settings.draw == SUSPECT:
         _add_note(page, "gs-dispute", f"${DISPUTE_KEY}")
     _add_note(page, "gs-help", "\n".join(_how_to(plan)))
     indent(page)
@@ -124,7 +125,9 @@ def _task(plan: Plan, queue: Queue, review: Review, number: int, blind: bool) ->
         PERSON_KEY: queue.annotator,
         MODE_KEY: mode,
     }
-    if queue.supervisor:
+    if draw := draw_of(review):
+        data[DRAW_KEY] = draw
+    if queue.supervisor or plan.settings.draw == SUSPECT:
         data[DISPUTE_KEY] = (review.meta or {}).get(DISPUTE_KEY, "")
     if mode == BLIND:
         return {"data": data}

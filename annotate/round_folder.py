@@ -14,6 +14,7 @@ from msgspec import Struct
 from ..corpora import GoldspanError, InputError, Review
 from ..corpora.atomic import atomic_file, atomic_folder
 from ..corpora.record import FORMAT_VERSION
+from .draws import RANDOM
 from .results import Item
 
 ROUND_VERSION = 1
@@ -32,6 +33,9 @@ class Settings(Struct):
     overlap: int
     blind: float
     seed: int
+    draw: str = RANDOM
+    # The share of the sample that is drawn at random all the same.
+    random: float = 1.0
 
 
 class Queue(Struct, omit_defaults=True):
@@ -53,6 +57,8 @@ class Plan(Struct, kw_only=True):
     settings: Settings
     labels: list[str]
     polarity: bool
+    # The reviews of the random part, in a round whose other reviews a model chose.
+    random_part: list[str] | None = None
     offline: bool = False
     server: str | None = None
     queues: list[Queue]

@@ -81,6 +81,19 @@ def judge(spans: Estimate, compared: int, sway: Sway | None) -> Verdict:
     return verdict
 
 
+def judge_random_part(spans: Estimate, compared: int, sway: Sway | None) -> Verdict:
+    if not compared:
+        return Verdict(
+            "unknown",
+            "These answers cannot describe the corpus",
+            "A model chose reviews for being hard, and no review that was drawn at random was "
+            "answered by two people.",
+        )
+    verdict = judge(spans, compared, sway)
+    verdict.reason += " This verdict is from the random part alone."
+    return verdict
+
+
 def suggest_fixes(
     labels: dict[str, LabelAgreement],
     confusion: list[list[int]],

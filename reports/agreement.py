@@ -33,6 +33,8 @@ def write_agreement_page(result: Agreement | TableAgreement, path: str | Path, s
         source=source,
         palette=Palette(result.labels),
         scopes=_scopes(result),
+        basis=_basis(result),
+        estimated=_estimated(result),
         people=sorted(result.people, key=lambda p: (p.span_f1.value is None, p.span_f1.value)),
         pair_map=partial(_pair_map, result),
         most_in_heat_map=_MOST_IN_HEAT_MAP,
@@ -70,7 +72,9 @@ def _sections(result: Agreement) -> Iterator[str]:
         f"{plural(result.annotators, 'annotator')}, {plural(result.reviews, 'review')} "
         f"({result.compared:,} with two or more answers), {plural(result.answers, 'answer')}."
     )
-    if result.compared:
+    if basis := _basis(result):
+        yield _wrap(basis)
+    if _estimated(result):
         yield (
             f"Span F1: {_range(result.spans)}\n"
             f"Ranges are 95% intervals. Kappa follows {result.all_tokens.method}."
@@ -84,6 +88,7 @@ def _sections(result: Agreement) -> Iterator[str]:
                 for name, each in result.labels.items()
             ),
         )
+    if result.compared:
         people = sorted(result.people, key=lambda p: (not p.outlier, p.span_f1.value or 0))
         rows = (
             (p.name, p.reviews, _range(p.span_f1), p.precision, p.recall, "outlier" * p.outlier)
@@ -110,6 +115,23 @@ def _sections(result: Agreement) -> Iterator[str]:
         )
     if result.notes:
         yield format_table(("set aside or mended", "count"), result.notes.items())
+
+
+def _estimated(result: Agreement) -> int:
+    """The number of reviews behind the figures that describe the corpus."""
+    return result.parts.random_compared if result.parts else result.compared
+
+
+def _basis(result: Agreement) -> str:
+    if not (parts := result.parts):
+        return ""
+    among = parts.chosen_spans
+    return (
+        f"A model chose {plural(parts.chosen, 'review')} for being hard"
+        + (f", and span F1 on those is {_range(among)}" if among.value is not None else "")
+        + ". They serve only to compare annotators and to find disputed passages. Every other "
+        f"figure is from the random part alone: {plural(parts.random, 'review')}."
+    )
 
 
 def _scopes(result: Agreement) -> dict[str, Coefficients]:

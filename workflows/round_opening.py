@@ -5,11 +5,14 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ..annotate.assignment import assign, choose_blind, count_strangers
+from ..annotate.draws import RANDOM, SUSPECT, UNCERTAIN, draw_of, with_draw
 from ..annotate.labelling_page import check_labels
 from ..annotate.round_folder import Plan, Queue, Round, Settings, is_round
 from ..annotate.sampling import draw_sample
 from ..corpora import GoldspanError, Review, read_reviews
 from ..corpora.record import DEFAULT_LABELS
+
+_OPENED_BY = {RANDOM: "no --model", UNCERTAIN: "`round open --model`", SUSPECT: "`check --model`"}
 
 
 def corpus_digest(reviews: Iterable[Review]) -> str:
@@ -38,14 +41,9 @@ def earlier_texts(
     return texts
 
 
-def create_round(
-    folder: Path,
-    corpus: list[Review],
-    settings: Settings,
-    used: set[str],
-    rules: str | Path | None,
-    notes: list[str],
-) -> None:
+def fresh_reviews(
+    corpus: list[Review], used: set[str], size: int, notes: list[str]
+) -> list[Review]:
     fresh: dict[str, Review] = {}
     for review in corpus:
         if (wording := _wording(review)) and wording not in used:
@@ -53,9 +51,25 @@ def create_round(
     if not fresh:
         cause = "all were in earlier rounds (--reuse allows them)" if used else "it holds no text"
         raise GoldspanError(f"The corpus has no reviews to draw: {cause}.")
-    if len(fresh) < settings.size:
+    if len(fresh) < size:
         notes.append(f"The corpus has only {len(fresh):,} distinct unused reviews; all are taken.")
-    sample = draw_sample(list(fresh.values()), settings.size, settings.seed)
+    return list(fresh.values())
+
+
+def random_sample(pool: list[Review], settings: Settings) -> list[Review]:
+    # How a review came into an earlier round says nothing about this one.
+    return [with_draw(one, None) for one in draw_sample(pool, settings.size, settings.seed)]
+
+
+def create_round(
+    folder: Path,
+    sample: list[Review],
+    corpus: list[Review],
+    settings: Settings,
+    rules: str | Path | None,
+    notes: list[str],
+) -> None:
+    """The round has the labels of `corpus`."""
     labels, guideline = _labels_and_guideline(corpus, rules)
     check_labels(labels)
     for review in sample:
@@ -70,6 +84,8 @@ def create_round(
         polarity=has_polarity or "Feature" in labels,
         queues=_queues(sample, settings, notes),
     )
+    if settings.draw != RANDOM:
+        plan.random_part = [review.id for review in sample if draw_of(review) == RANDOM]
     Round.create(folder, plan, sample, guideline)
 
 
@@ -79,11 +95,14 @@ def check_repeat(round_: Round, asked: Settings) -> None:
     present = [one.annotator for one in plan.queues if not (one.supervisor or one.replaced_by)]
     teams = [{name.casefold() for name in team} for team in (plan.settings.team, present)]
     same_team = {name.casefold() for name in asked.team} in teams
+    names = ("size", "overlap", "blind", "seed", "random")
     differences = [
-        f"--{name} {getattr(plan.settings, name)}"
-        for name in ("size", "overlap", "blind", "seed")
-        if getattr(plan.settings, name) != getattr(asked, name)
+        f"--{'top' if (name, asked.draw) == ('size', SUSPECT) else name} {was}"
+        for name in names
+        if (was := getattr(plan.settings, name)) != getattr(asked, name)
     ]
+    if plan.settings.draw != asked.draw:
+        differences = [_OPENED_BY[plan.settings.draw]]
     differences += ["another corpus"] * (plan.settings.corpus != asked.corpus)
     differences += ["another team (`round add` and `round replace` change it)"] * (not same_team)
     if differences:

@@ -1,14 +1,17 @@
 """Rounds of human annotation. Every function here may be repeated after a failure."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..annotate import team
 from ..annotate.adjudication import queue_disputes
+from ..annotate.choosing import RANDOM_SHARE
 from ..annotate.client import Access, Client, ServerError, persist
 from ..annotate.credit import credit_answers, round_sheet
+from ..annotate.draws import UNCERTAIN
 from ..annotate.joining import join_sheets
 from ..annotate.progress import RoundStatus, measure_progress
 from ..annotate.projects import push, write_import_files
@@ -18,8 +21,18 @@ from ..corpora import GoldspanError, Inputs, ReadOptions, read_reviews
 from ..corpora.options import DEFAULT_OPTIONS
 from ..corpora.sources import input_paths
 from .progress import progress_bar
-from .round_opening import check_repeat, corpus_digest, create_round, earlier_texts
+from .round_opening import (
+    check_repeat,
+    corpus_digest,
+    create_round,
+    earlier_texts,
+    fresh_reviews,
+    random_sample,
+)
 from .studio import connect
+
+if TYPE_CHECKING:
+    from ..train.tagger import Tagger
 
 
 def open_round(
@@ -31,6 +44,8 @@ def open_round(
     overlap: int | None = None,
     blind: float = 0.1,
     seed: int = 0,
+    model: "str | Path | Tagger | None" = None,
+    random: float | None = None,
     rules: str | Path | None = None,
     exclude: Iterable[str | Path] = (),
     reuse: bool = False,
@@ -42,31 +57,61 @@ def open_round(
 
     `overlap` is 3 by default, or the whole team if that is smaller. The reviews of `exclude`
     (rounds or corpora) are left out, and unless `reuse`, those of the rounds beside `folder`.
+    A `model` pre-fills the sample, and chooses all of it but a `random` share.
     """
+    if random is not None and (model is None or not 0 <= random <= 1):
+        raise GoldspanError("--random is a share from 0 to 1, and needs --model.")
     folder, names = Path(folder), team.read_team(annotators)
+    overlap = settle_overlap(folder, names, overlap)
+    if size < 1 or not 0 <= blind <= 1:
+        raise GoldspanError("--size must be 1 or more, and --blind from 0 to 1.")
+    with nullcontext() if offline else connect(access) as client:
+        corpus = list(read_reviews(inputs, options, keep_spans=model is None))
+        settings = Settings(corpus_digest(corpus), names, size, overlap, blind, seed)
+        if model is not None:
+            settings.draw, settings.random = UNCERTAIN, RANDOM_SHARE if random is None else random
+
+        def create(notes: list[str]) -> None:
+            used = earlier_texts(folder, exclude, siblings=not reuse, notes=notes)
+            pool = fresh_reviews(corpus, used, size, notes)
+            if model is None:
+                create_round(folder, random_sample(pool, settings), corpus, settings, rules, notes)
+                return
+            from .choosing import model_sample
+
+            sample = model_sample(model, pool, settings, reuse=reuse, notes=notes)
+            create_round(folder, sample, sample, settings, rules, notes)
+
+        return open_or_resume(folder, settings, client, create)
+
+
+def settle_overlap(folder: Path, names: list[str], overlap: int | None) -> int:
     if overlap is None:
         overlap = Round(folder).plan.settings.overlap if is_round(folder) else min(3, len(names))
-    if size < 1 or overlap < 1 or not 0 <= blind <= 1:
-        raise GoldspanError("--size and --overlap must be 1 or more, and --blind from 0 to 1.")
+    if overlap < 1:
+        raise GoldspanError("--overlap must be 1 or more.")
     if overlap > len(names):
         raise GoldspanError(
             f"--overlap {overlap} needs {overlap} annotators, and the team has {len(names)}."
         )
+    return overlap
+
+
+def open_or_resume(
+    folder: Path, settings: Settings, client: Client | None, create: Callable[[list[str]], None]
+) -> RoundStatus:
+    """Call `create`, with a list for its notes, unless the round exists. No client is offline."""
     notes: list[str] = []
-    with nullcontext() if offline else connect(access) as client:
-        corpus = list(read_reviews(inputs, options))
-        settings = Settings(corpus_digest(corpus), names, size, overlap, blind, seed)
-        if is_round(folder):
-            check_repeat(Round(folder), settings)
-            notes.append(f"{folder} is open already; only what was missing is added.")
-        else:
-            if client:
-                persist(client.emails)  # A wrong address or token must leave no round behind.
-            used = earlier_texts(folder, exclude, siblings=not reuse, notes=notes)
-            create_round(folder, corpus, settings, used, rules, notes)
-        with Round.locked(folder) as round_:
-            round_.plan.offline = offline
-            return _deliver(round_, client, notes)
+    if is_round(folder):
+        check_repeat(Round(folder), settings)
+        notes.append(f"{folder} is open already; only what was missing is added.")
+    else:
+        if client:
+            persist(client.emails)  # A wrong address or token must leave no round behind.
+        create(notes)
+    with Round.locked(folder) as round_:
+        round_.plan.offline = client is None
+        return _deliver(round_, client, notes)
 
 
 def pull_round(

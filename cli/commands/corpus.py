@@ -1,16 +1,20 @@
 """convert, split, check and score."""
 
 from collections import Counter
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
 from ...corpora import InputError, ReadOptions, SpanScores
 from ..options import input_options, inputs_argument, output_option, workers_option
 from ..output import json_option, note, note_counts, print_json, print_table
+from .rounds import print_opened
 
 if TYPE_CHECKING:
     from ...workflows.check import CorpusReport
+    from ...workflows.suspects import Suspects
 
 _WARNINGS_SHOWN = 10
 
@@ -73,18 +77,70 @@ def split(
 @click.command()
 @inputs_argument
 @click.option("--labels", metavar="A,B,...", help="The labels allowed. Any other is an error.")
+@click.option(
+    "--model", metavar="MODEL", type=click.Path(), help="A tagger, to rank likely label errors."
+)
+@click.option(
+    "--top", type=click.IntRange(1), default=50, show_default=True, help="Likely errors to list."
+)
+@click.option(
+    "--round",
+    "folder",
+    metavar="ROUND",
+    type=click.Path(file_okay=False),
+    help="Send the reviews of the listed errors to this new round.",
+)
+@click.option("--annotators", metavar="FILE", help="The round's team, as for `round open`.")
+@click.option("--overlap", type=click.IntRange(1), help="As for `round open`.")
+@click.option("--rules", metavar="PACK", help="The pack whose guideline the round shows.")
+@click.option("--offline", is_flag=True, help="As for `round open`.")
+@click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
 @json_option
 @input_options
-def check(inputs: tuple[str, ...], labels: str | None, as_json: bool, options: ReadOptions) -> None:
-    """Describe a corpus and list its faults. Exits with 1 if any is an error."""
+def check(
+    inputs: tuple[str, ...],
+    labels: str | None,
+    model: str | None,
+    top: int,
+    seed: int,
+    as_json: bool,
+    options: ReadOptions,
+    **round_: Any,
+) -> None:
+    """Describe a corpus and list its faults. Exits with 1 if any is an error.
+
+    With --model it also ranks likely label errors, which --round sends to people.
+    """
+    from msgspec.structs import asdict
+
     from ...workflows.check import check as check_corpus
 
+    _check_usage(inputs, model, round_)
     allowed = None if labels is None else [label.strip() for label in labels.split(",")]
     report = check_corpus(inputs, options, labels=allowed, progress=True)
-    if as_json:
-        print_json(report)
-    else:
+    result = asdict(report)
+    if not as_json:
         _print_report(report)
+    if model is not None and report.errors:
+        note("Mend the errors first: the model has not judged the labels.")
+    elif model is not None:
+        from ...workflows.suspects import find_suspects, recheck_suspects
+
+        result["suspects"] = found = find_suspects(
+            inputs, model, options, top=top, seed=seed, progress=True
+        )
+        if not as_json:
+            _print_suspects(found)
+        if round_["folder"] and found.ranked:
+            result["round"] = recheck_suspects(inputs, found, options=options, seed=seed, **round_)
+            if not as_json:
+                click.echo()
+                print_opened(result["round"], as_json)
+                note("Then `goldspan round apply` puts them back into the corpus.")
+        elif round_["folder"]:
+            note("No round was opened, since there is nothing to send.")
+    if as_json:
+        print_json(result)
     if report.errors:
         raise click.exceptions.Exit(1)
 
@@ -113,6 +169,43 @@ def score(gold: str, predicted: str, as_json: bool, options: ReadOptions) -> Non
             for label, count in scores.unmarked.items()
         }
     )
+
+
+def _check_usage(inputs: tuple[str, ...], model: str | None, round_: dict[str, Any]) -> None:
+    """Before any training, which may take minutes."""
+    context = click.get_current_context()
+    given = {
+        each.name: each.opts[0]
+        for each in context.command.params
+        if context.get_parameter_source(each.name or "") is not ParameterSource.DEFAULT
+    }
+    needs = dict.fromkeys(("top", "seed", "folder"), ("model", "--model"))
+    needs |= dict.fromkeys(("annotators", "overlap", "rules", "offline"), ("folder", "--round"))
+    for name, (needed, flag) in (*needs.items(), ("folder", ("annotators", "--annotators"))):
+        if name in given and needed not in given:
+            raise click.UsageError(f"{given[name]} needs {flag}.")
+    if model is not None and any(one == "-" or Path(one).is_fifo() for one in inputs):
+        raise click.UsageError("With --model the corpus is read twice. Name a file, not a pipe.")
+    if round_["folder"]:
+        from ...annotate.team import read_team
+        from ...workflows.rounds import settle_overlap
+
+        settle_overlap(Path(round_["folder"]), read_team(round_["annotators"]), round_["overlap"])
+
+
+def _print_suspects(found: "Suspects") -> None:
+    from ...reports.terminal import printable
+
+    click.echo(
+        f"\nThe tagger differs in {found.differences:,} places of {found.reviews:,} reviews."
+        + (f" The {len(found.ranked):,} likeliest label errors:" if found.ranked else "")
+    )
+    for one in found.ranked:
+        review = f" (review {one.review!r})" if one.line is None else ""
+        problem = f"{one.kind}, doubt {one.doubt:.1f}: {one.message}{review}"
+        click.echo(printable(str(InputError(problem, one.path, one.line))))
+    for line in found.notes:
+        note(printable(line))
 
 
 def _print_scores(scores: SpanScores) -> None:

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..options import input_options, inputs_argument
-from ..output import json_option, note, print_json, print_table
+from ..options import input_options, inputs_argument, output_option
+from ..output import json_option, note, note_counts, print_json, print_table
 
 if TYPE_CHECKING:
     from ...annotate.progress import PersonStatus, RoundStatus
@@ -47,6 +47,18 @@ def round_group() -> None:
 )
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option(
+    "--model",
+    metavar="MODEL",
+    type=click.Path(),
+    help="A tagger that pre-fills the reviews, and chooses those it would learn most from.",
+)
+@click.option(
+    "--random",
+    type=click.FloatRange(0, 1),
+    metavar="SHARE",
+    help="With --model, the share still drawn at random, for quality estimates.  [default: 0.2]",
+)
+@click.option(
     "--rules",
     metavar="PACK",
     help="The pack whose guideline is shown.  [default: the one that labelled INPUT, or generic]",
@@ -65,11 +77,16 @@ def open_(inputs: tuple[str, ...], folder: str, as_json: bool, **settings: Any) 
     """Draw reviews from INPUT, deal them out, and print each annotator's link."""
     from ...workflows.rounds import open_round
 
-    status = open_round(inputs, folder, **settings)
+    print_opened(open_round(inputs, folder, **settings), as_json)
+
+
+def print_opened(status: "RoundStatus", as_json: bool) -> None:
     _print_links(status, status.people, as_json)
     tasks = sum(person.assigned for person in status.people)
     blind = sum(person.blind for person in status.people)
-    _tell(f"{folder}: {status.reviews:,} reviews in {tasks:,} tasks, {blind:,} of them blind.")
+    _tell(
+        f"{status.folder}: {status.reviews:,} reviews in {tasks:,} tasks, {blind:,} of them blind."
+    )
     _explain_next(status, "config.xml")
 
 
@@ -155,6 +172,36 @@ def adjudicate(folder: str, supervisor: str | None, as_json: bool) -> None:
     _tell(f"Doubtful reviews sent: {status.new:,}. Waiting for the supervisor: {waiting:,}.")
     if waiting:
         _explain_next(status, "config-supervisor.xml")
+
+
+@round_group.command()
+@folder_argument
+@inputs_argument
+@output_option
+@click.option("--auto", is_flag=True, help="Settle doubtful reviews too, as `curate --auto` does.")
+@json_option
+@input_options
+def apply(folder: str, inputs: tuple[str, ...], out: str, as_json: bool, **settings: Any) -> None:
+    """Write the corpus INPUT again, with the round's pulled answers in place of its spans."""
+    if as_json and out == "-":
+        raise click.UsageError("--json and `-o -` would both write to stdout.")
+    from ...workflows.corrections import apply_round
+
+    counts = apply_round(folder, inputs, out, **settings)
+    if as_json:
+        print_json(counts)
+    place = "stdout" if out == "-" else out
+    _tell(
+        f"Wrote {place}. Reviews corrected: {counts.corrected:,}. Confirmed: {counts.confirmed:,}."
+    )
+    note_counts(
+        {
+            "left as they were, for want of an answer": counts.unanswered,
+            "left as they were, until `round adjudicate` or --auto settles them": counts.doubtful,
+            "left as they were, since they changed after the round opened": counts.changed_since,
+            "reviews of the round that the corpus does not hold": counts.not_in_corpus,
+        }
+    )
 
 
 def _print_links(status: "RoundStatus", people: list["PersonStatus"], as_json: bool) -> None:

@@ -1,0 +1,52 @@
+"""`goldspan curve`: is it worth validating more reviews?"""
+
+from typing import Any
+
+import click
+
+from ..options import input_options
+from ..output import json_option, note, print_json
+from .tagger import _corpora_argument, _set_option, _tell
+
+
+@click.command()
+@_corpora_argument
+@click.option(
+    "--more",
+    type=click.IntRange(1),
+    default=100,
+    show_default=True,
+    help="The further reviews to forecast the gain of.",
+)
+@click.option("--html", metavar="OUT", type=click.Path(), help="Write a page with the chart.")
+@click.option(
+    "--preset",
+    type=click.Choice(["fast", "best", "paper"], case_sensitive=False),
+    help="As for `train`.  [default: fast]",
+)
+@click.option("--rules", metavar="PACK", help="As for `train`.  [default: generic]")
+@click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
+@_set_option
+@json_option
+@input_options
+def curve(
+    corpora: tuple[str, ...], rules: str | None, changes: dict[str, Any], as_json: bool, **rest: Any
+) -> None:
+    """Forecast what more validated reviews would gain.
+
+    Trains 16 taggers on parts of CORPUS, and scores each on reviews that it has not seen.
+    """
+    from ...reports.curve import format_curve
+    from ...workflows.curve import learning_curve
+
+    changes |= {"rules": rules} if rules else {}
+    result = learning_curve(corpora, settings=changes, progress=True, tell=_tell, **rest)
+    if as_json:
+        print_json(result)
+    else:
+        click.echo(format_curve(result))
+    if rest["html"]:
+        note(f"Wrote the chart to {rest['html']}.")
+
+
+COMMANDS = [curve]

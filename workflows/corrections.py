@@ -1,0 +1,45 @@
+"""Writes a corpus again, with a round's corrections."""
+
+from pathlib import Path
+
+from ..annotate.corrections import Corrections, correct
+from ..annotate.curation import curate_answers
+from ..annotate.round_folder import Round
+from ..corpora import (
+    GoldspanError,
+    Inputs,
+    ReadOptions,
+    output_format,
+    protect_inputs,
+    read_reviews,
+)
+from ..corpora.options import DEFAULT_OPTIONS
+from .answers import load_answers
+from .curation import protect_answers
+from .workers import write_corpus
+
+
+def apply_round(
+    folder: str | Path,
+    inputs: Inputs,
+    out: str | Path,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    auto: bool = False,
+) -> Corrections:
+    """Write every review of `inputs`, in order, with the round's settled answers as its spans.
+
+    The round gives what was last pulled. `auto` settles doubtful reviews, as in `curate`.
+    """
+    round_ = Round(folder)
+    protect_answers(folder, out)
+    protect_inputs(inputs, out)
+    output_format(out)
+    corpus = list(read_reviews(inputs, options))
+    counts = correct(corpus, round_, curate_answers(load_answers(folder), auto=auto))
+    if counts.not_in_corpus == len(round_.sample):
+        raise GoldspanError(
+            f"The corpus holds none of the reviews of {folder}. Name the one that they came from."
+        )
+    write_corpus(corpus, out)
+    return counts
