@@ -7,11 +7,16 @@ from os import PathLike
 from pathlib import Path
 
 from ..corpora import GoldspanError, Inputs, ReadOptions, as_reviews, read_reviews
+from ..corpora.atomic import atomic_folder
 from ..corpora.options import DEFAULT_OPTIONS
 from ..rules import Labeller, Pack, load_pack, save_pack
 from ..rules.catalog_files import read_catalog
 from ..rules.examples import ExampleResult, run_examples
 from ..rules.explaining import Explanation, explain
+from ..rules.labeller import ADAPT_CHARACTERS, ADAPT_REVIEWS
+from ..rules.mining.drafting import write_draft
+from ..rules.mining.samples import FEWEST_REVIEWS, first_texts
+from ..rules.mining.vocabulary import Vocabulary
 from ..rules.pack import PACK_FILE
 from ..rules.tally import RulesReport, summarise, tally
 from .label import as_labeller
@@ -23,11 +28,30 @@ Rules = str | Path | Pack | Labeller
 
 def new_pack(folder: str | PathLike[str], rules: str | Path | Pack = "movie") -> Path:
     """Copy a pack, with all that it inherits, into a new folder. Returns the file to edit."""
-    target = Path(folder)
-    if (target / PACK_FILE).exists():
-        raise GoldspanError(f"{target} already holds a pack. Name a new folder.")
+    target = _without_pack(folder)
     save_pack(replace(load_pack(rules), name=target.resolve().name), target)
     return target / PACK_FILE
+
+
+def draft_pack(
+    folder: str | PathLike[str], inputs: Inputs, *, options: ReadOptions = DEFAULT_OPTIONS
+) -> Vocabulary:
+    """Draft a frozen pack for the domain of these raw reviews. Spans in them are never read."""
+    with atomic_folder(_without_pack(folder), PACK_FILE) as draft:
+        reviews = read_reviews(inputs, options, keep_spans=False)
+        sample = first_texts(reviews, ADAPT_CHARACTERS, ADAPT_REVIEWS)
+        if len(sample) < FEWEST_REVIEWS:
+            raise GoldspanError(
+                f"A draft takes {FEWEST_REVIEWS} different reviews or more, and there are "
+                f"{len(sample)}. Label these with --rules generic."
+            )
+        return write_draft(sample, draft)
+
+
+def _without_pack(folder: str | PathLike[str]) -> Path:
+    if Path(folder, PACK_FILE).exists():
+        raise GoldspanError(f"{Path(folder)} already holds a pack. Name a new folder.")
+    return Path(folder)
 
 
 def check_examples(rules: Rules = "movie") -> list[ExampleResult]:

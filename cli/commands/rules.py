@@ -1,5 +1,6 @@
-"""rules new, test, explain and report; catalog import."""
+"""rules new, suggest, test, explain and report; catalog import."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -8,29 +9,92 @@ from ...corpora import ReadOptions
 from ...reports.terminal import printable
 from ..labelling import labeller_options
 from ..options import input_options, inputs_argument, workers_option
-from ..output import json_option, note, print_json, print_table
+from ..output import json_option, note, note_counts, print_json, print_table
 
 if TYPE_CHECKING:
     from ...rules import Labeller
     from ...rules.explaining import Finding
 
 _CUES_SHOWN = 5
+_WORDS_SHOWN = 8
 _LEAST_CONFIDENCE_SHOWN = 0.02
 
 
 @click.group()
 def rules() -> None:
-    """Copy, test and inspect rule packs."""
+    """Draft, improve, test and inspect rule packs."""
 
 
 @rules.command()
 @click.argument("folder", type=click.Path())
-@click.option("--rules", "pack", default="movie", show_default=True, help="The pack to copy.")
-def new(folder: str, pack: str) -> None:
-    """Copy a pack into FOLDER, to edit."""
-    from ...workflows.rules import new_pack
+@click.option("--rules", "pack", help="The pack to copy.  [default: movie]")
+@click.option(
+    "--from",
+    "inputs",
+    multiple=True,
+    metavar="INPUT",
+    type=click.Path(allow_dash=True),
+    help="Draft a pack for the domain of these raw reviews instead. May be repeated.",
+)
+@input_options
+def new(folder: str, pack: str | None, inputs: tuple[str, ...], options: ReadOptions) -> None:
+    """Copy a pack into FOLDER, or draft one from raw reviews, to edit."""
+    from msgspec.structs import asdict
 
-    note(f"Edit {new_pack(folder, pack)}, then run: goldspan rules test --rules {folder}")
+    from ...rules.pack import PACK_FILE
+    from ...workflows.rules import draft_pack, new_pack
+
+    if not inputs:
+        new_pack(folder, pack or "movie")
+    elif pack in (None, "generic"):
+        for name, words in asdict(draft_pack(folder, inputs, options=options)).items():
+            more = ", ..." if len(words) > _WORDS_SHOWN else ""
+            click.echo(printable(f"{name}: {', '.join(words[:_WORDS_SHOWN]) or 'none'}{more}"))
+    else:
+        raise click.UsageError("A draft builds on the generic pack. Give --from or --rules.")
+    note(f"Edit {Path(folder, PACK_FILE)}, then run: goldspan rules test --rules {folder}")
+
+
+@rules.command()
+@inputs_argument
+@click.option("-o", "--output", "out", required=True, metavar="FILE.yaml", help="A new file.")
+@click.option("--rules", "pack", default="movie", show_default=True, help="The pack to improve.")
+@click.option(
+    "--unlabelled",
+    multiple=True,
+    metavar="INPUT",
+    type=click.Path(allow_dash=True),
+    help="Raw reviews, to find words like the corrected ones. May be repeated.",
+)
+@json_option
+@input_options
+def suggest(
+    inputs: tuple[str, ...],
+    out: str,
+    pack: str,
+    unlabelled: tuple[str, ...],
+    as_json: bool,
+    options: ReadOptions,
+) -> None:
+    """Mine words, patterns and vetoes from a round, exports or a gold corpus."""
+    from msgspec.structs import astuple
+
+    from ...workflows.suggesting import suggest_rules
+
+    result = suggest_rules(inputs, out, pack, unlabelled=unlabelled, options=options, progress=True)
+    if as_json:
+        print_json(result)
+    else:
+        if result.suggestions:
+            rows = [(s.name, s.gain, s.mended, s.broken) for s in result.suggestions]
+            print_table(["suggestion", "held-out gain", "mended", "broken"], rows)
+            click.echo()
+        print_table(["label", "spans", "F1 before", "held-out F1"], map(astuple, result.labels))
+    note_counts(result.notes)
+    if result.suggestions:
+        note(f"Read {out}, then label with: --rules {out}")
+    else:
+        note(f"Nothing helped on held-out reviews, so {out} changes nothing. Correct some more.")
 
 
 @rules.command()

@@ -1,0 +1,1 @@
+"""Mines rules from corrected reviews and from raw ones."""

@@ -1,0 +1,181 @@
+"""Mines one label's suggestions from some of the corrected reviews."""
+
+import numpy as np
+from scipy import sparse
+from scipy.special import expit
+
+from ...syntax.tokens import Mask
+from ..shard import Shard
+from .contexts import find_contexts
+from .regression import Block, corrected, fit
+from .shapes import Shape
+from .suggestion import Suggestion, kept_rows, weigh
+from .table import Floats, Table
+from .word_lists import terms_like, words_by_place
+
+# How far a weight is expected to stray from what it was, in log odds.
+_RULE_SPREAD, _CUE_SPREAD, _UNUSED_CUE_SPREAD, _CONTEXT_SPREAD = 2.0, 0.35, 1.0, 0.8
+_MOST_SHAPES, _MOST_CUES, _MOST_UNUSED_CUES, _MOST_CONTEXTS, _MOST_VETOES = 5, 12, 24, 6, 3
+# As a chi-squared statistic.
+_LEAST_CUE_EFFECT, _LEAST_CONTEXT_EFFECT = 0.5, 4.0
+# In how many reviews the pack must err.
+_REVIEWS_FOR_STOP_WORD, _REVIEWS_FOR_VETO = 3, 4
+# F1 peaks at a threshold of half that F1, but the reviews learned from overstate it.
+_THRESHOLD_OVER_F1, _LEAST_THRESHOLD = 0.36, 0.2
+
+
+class Miner:
+    def __init__(self, shard: Shard, table: Table, vectors: Floats) -> None:
+        self.table = table
+        self.contexts = find_contexts(shard, table.candidates.ranges, np.flatnonzero(table.checked))
+        self.words = words_by_place(shard, table, vectors)
+        # A pack that weighs no cue for this label has no weights to stay close to.
+        self.fitted = any(table.weights.values())
+        self.cues = Block(table.measures, _CUE_SPREAD if self.fitted else _UNUSED_CUE_SPREAD)
+
+    def mine(self, learn: Mask, read: Mask) -> list[Suggestion]:
+        """Learn from the spans of the reviews `learn`; list only words of the reviews `read`."""
+        table, heads = self.table, self.words["last-words"]
+        taught = table.checked & learn[table.review] & ~table.vetoed
+        if not (taught & table.right).any():
+            return []
+        shapes = self._shapes(taught)
+        matches = [table.shapes[shape] for shape in shapes]
+        proposed = np.any([table.proposed, *matches], 0)
+        first, last = table.candidates.ranges
+        # One word that a rule proposes anyway is left to the list of last words.
+        terms = terms_like(table, taught & table.right & ((last - first > 1) | ~proposed))
+        weighed = (proposed | (terms.ids >= 0)) & ~table.certain & ~table.vetoed
+        rows, visible = taught & weighed, read[table.review] & weighed
+
+        lists = {"terms": terms, **self.words}
+        rules = Block(
+            sparse.csr_matrix(np.column_stack([np.ones(len(rows)), *matches])), _RULE_SPREAD
+        )
+        blocks = [rules, self.cues, *(words.block for words in lists.values())]
+        weights = fit(blocks, table.odds, table.right, rows)
+        odds = corrected(table.odds, blocks, weights)
+
+        found = self._stop_words(taught)
+        for each in found:
+            rows, visible = rows & ~each.vetoes, visible & ~each.vetoes
+        seen = np.isin(heads.ids, heads.ids[rows])
+        for (kind, words), scores in zip(lists.items(), weights[2:], strict=True):
+            found += words.shortlist(
+                kind, scores, odds, visible & seen if words is heads else visible
+            )
+            if words is heads:
+                found += words.shortlist("similar-words", scores, odds, visible & ~seen)
+        # The lists are now cut short, so the rest is fitted again to go with what is left.
+        listed = table.odds + sum(each.odds for each in found)
+        found += self._weigh(shapes, rules, listed, rows)
+        found += self._vetoes(kept_rows([table], found, learn)[0] & taught, taught)
+        return [*found, self._threshold(kept_rows([table], found, learn)[0] & taught, learn)]
+
+    def _shapes(self, taught: Mask) -> list[Shape]:
+        """The patterns that propose the most missed spans, with the fewest wrong ones."""
+        table = self.table
+        chosen: list[Shape] = []
+        open_rows = taught & ~table.proposed
+
+        def promise(shape: Shape) -> float:
+            rows = table.shapes[shape] & open_rows
+            reviews = len(np.unique(table.review[rows & table.right]))
+            return float(reviews * table.right[rows].mean() ** 0.5) if reviews > 1 else 0
+
+        while table.shapes and len(chosen) < _MOST_SHAPES:
+            if promise(best := max(table.shapes, key=promise)) < 1:
+                break
+            chosen.append(best)
+            open_rows &= ~table.shapes[best]
+        return chosen
+
+    def _stop_words(self, taught: Mask) -> list[Suggestion]:
+        """Last words that the pack labels in several reviews, and people in none."""
+        table, heads = self.table, self.words["last-words"]
+        stop = heads.reviews(taught & weigh(table, [])[1]) >= _REVIEWS_FOR_STOP_WORD
+        stop &= (heads.reviews(taught & table.right) == 0) & np.array([*map(bool, heads.names)])
+        entries = dict.fromkeys(sorted(heads.names[n] for n in np.flatnonzero(stop)), 1.0)
+        veto = Suggestion(table.label, "stop-words", entries=entries, vetoes=stop[heads.ids])
+        return [veto] if entries else []
+
+    def _weigh(
+        self, shapes: list[Shape], rules: Block, odds: Floats, rows: Mask
+    ) -> list[Suggestion]:
+        """The first fit picks the few cues and contexts that the second may use."""
+        table, label = self.table, self.table.label
+        weights = fit([rules, self.cues], odds, table.right, rows)
+        full = corrected(odds, [rules, self.cues], weights)
+        cues, contexts = self._cues(full, weights[1], rows), self._contexts(full, rows)
+        blocks = [
+            rules,
+            Block(table.measures[:, cues], self.cues.spread),
+            Block(self.contexts.holds[:, contexts].tocsr(), _CONTEXT_SPREAD),
+        ]
+        (bias, *by_shape), by_cue, by_context = (
+            each.round(1).tolist() for each in fit(blocks, odds, table.right, rows)
+        )
+        names = list(table.weights)
+        changed = {"bias": round(table.bias + bias, 2)} | {
+            names[cue]: round(table.weights[names[cue]] + change, 2)
+            for cue, change in zip(cues, by_cue, strict=True)
+            if change
+        }
+        found = [Suggestion(label, "weights", (), changed, odds=bias + blocks[1].values @ by_cue)]
+        for shape, weight in zip(shapes, by_shape, strict=True):
+            mask = table.shapes[shape]
+            found.append(Suggestion(label, "shape", shape, {}, weight, mask * weight, mask))
+        for column, weight in zip(contexts, by_context, strict=True):
+            shape, mask = self._context(column)
+            found.append(Suggestion(label, "context", shape, {}, weight, mask * weight))
+        return found
+
+    def _cues(self, odds: Floats, changes: Floats, rows: Mask) -> list[int]:
+        """The pack's cues whose change of weight does most that the bias could not."""
+        measures, curve = self.table.measures, expit(odds) * expit(-odds) * rows
+        variance = measures.power(2).T @ curve - (measures.T @ curve) ** 2 / max(curve.sum(), 1e-9)
+        effect = changes**2 * variance
+        best = np.argsort(-effect, kind="stable")[
+            : _MOST_CUES if self.fitted else _MOST_UNUSED_CUES
+        ]
+        return [int(cue) for cue in best if effect[cue] > _LEAST_CUE_EFFECT]
+
+    def _context(self, column: int) -> tuple[Shape, Mask]:
+        return self.contexts.shapes[column], self.contexts.holds[:, column].toarray().ravel() > 0
+
+    def _contexts(self, odds: Floats, rows: Mask) -> list[int]:
+        """The contexts that best explain the errors left, one after another."""
+        holds = self.contexts.holds
+        chosen: list[int] = []
+        while holds.shape[1] and len(chosen) < _MOST_CONTEXTS:
+            chance = expit(odds)
+            slope = holds.T @ ((self.table.right - chance) * rows)
+            curve = holds.T @ (chance * (1 - chance) * rows) + _CONTEXT_SPREAD**-2
+            effect = slope**2 / curve
+            effect[chosen] = 0
+            if effect[best := int(effect.argmax())] < _LEAST_CONTEXT_EFFECT:
+                break
+            chosen.append(best)
+            odds = odds + self._context(best)[1] * slope[best] / curve[best]
+        return chosen
+
+    def _vetoes(self, kept: Mask, taught: Mask) -> list[Suggestion]:
+        """Contexts where people labelled nothing, for the errors that no weight has stopped."""
+        table, holds = self.table, self.contexts.holds
+        vetoes: list[Suggestion] = []
+        wrong, never = kept & ~table.right, holds.T @ (taught & table.right) == 0
+        while holds.shape[1] and len(vetoes) < _MOST_VETOES:
+            shape, mask = self._context(best := int(((holds.T @ wrong) * never).argmax()))
+            if not never[best] or len(np.unique(table.review[mask & wrong])) < _REVIEWS_FOR_VETO:
+                break
+            vetoes.append(Suggestion(table.label, "veto", shape, vetoes=mask))
+            wrong &= ~mask
+        return vetoes
+
+    def _threshold(self, kept: Mask, learn: Mask) -> Suggestion:
+        table = self.table
+        f1 = 2 * (kept & table.right).sum() / (kept.sum() + table.gold[learn].sum())
+        threshold = round(max(_LEAST_THRESHOLD, _THRESHOLD_OVER_F1 * float(f1)), 2)
+        found = Suggestion(table.label, "threshold", entries={"threshold": threshold})
+        found.threshold_shift = threshold - table.threshold
+        return found

@@ -1,0 +1,82 @@
+"""Writes users' words so that patterns, examples and YAML read them as words."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import yaml
+
+from ...syntax.spelling import normal_form
+from ...syntax.tokenizer import split_words
+from ...syntax.tokens import Tokens
+from ..matcher import Ranges
+from ..pattern import LONGEST_MATCH
+
+_LONGEST_EXAMPLE = 200
+_LONGEST_ENTRY = 60
+_WORDS_AROUND = 7
+_PLAIN = re.compile(r"[^\W_](?:[\w -]*\w)?")
+_PLAIN_PATTERN = re.compile(r"[a-z<$][\w <>=|*$+!-]*[\w>+*]")
+
+
+def literal(form: str) -> str:
+    r"""The pattern that matches this token alone.
+
+    >>> print(literal("by"), literal("$"), literal("f*x"))
+    by <word=\$> <word=f\*x>
+    """
+    return form if form.isalpha() else "<word=" + re.sub(r"([^\w'\"-])", r"\\\1", form) + ">"
+
+
+def list_entry(forms: Sequence[str]) -> str | None:
+    """The entry that matches these tokens, if there is one of a sensible length."""
+    entry = " ".join(forms)
+    if len(entry) > _LONGEST_ENTRY or len(forms) > LONGEST_MATCH:
+        return None
+    return entry if list(map(normal_form, split_words(entry)[1::2])) == list(forms) else None
+
+
+def example(tokens: Tokens, marked: Ranges) -> str | None:
+    """The words around the first range, with brackets on each of the ranges that lie there."""
+    sentence = tokens.sentence[marked.first[0]]
+    opening, closing = tokens.sentence_bounds[sentence : sentence + 2]
+    first = max(opening, marked.first[0] - _WORDS_AROUND)
+    last = min(closing, marked.last[0] + _WORDS_AROUND)
+    inside = marked.where((marked.first >= first) & (marked.last <= last))
+    if not inside.size:
+        return None
+    edges = sorted([*tokens.start[inside.first], *tokens.end[inside.last - 1]])
+    edges = [tokens.start[first], *edges, tokens.end[last - 1]]
+    text = tokens.texts[tokens.text[first]]
+    pieces = [text[edges[at] : edges[at + 1]] for at in range(len(edges) - 1)]
+    # An example has no way to write a bracket inside a span, or a backslash before one.
+    if "\\" in "".join(pieces) or re.search(r"[\[\]]", "".join(pieces[1::2])):
+        return None
+    written = "".join(
+        f"[{piece}]" if number % 2 else re.sub(r"([\[\]])", r"\\\1", piece)
+        for number, piece in enumerate(pieces)
+    )
+    return " ".join(written.split()) if len(written) < _LONGEST_EXAMPLE else None
+
+
+def scalar(value: object) -> str:
+    """A YAML value on one line, which is also safe inside a comment.
+
+    >>> print(scalar("top notch"), scalar("a: b"), scalar(True), scalar(2.0))
+    top notch 'a: b' true 2
+    """
+    if isinstance(value, Mapping):
+        return "{" + ", ".join(pairs(value)) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(scalar, value)) + "]"
+    if not isinstance(value, str):
+        return f"{value:zg}" if isinstance(value, float) else str(value).lower()
+    if _PLAIN.fullmatch(value) or _PLAIN_PATTERN.fullmatch(value):
+        return value
+    if value.isprintable() and "'" not in value:
+        return f"'{value}'"
+    quoted = yaml.safe_dump(value, default_style='"', allow_unicode=True, width=float("inf"))
+    return quoted.rstrip("\n")
+
+
+def pairs(values: Mapping[str, object]) -> list[str]:
+    return [f"{scalar(key)}: {scalar(value)}" for key, value in values.items()]

@@ -1,0 +1,80 @@
+"""A suggested change to a pack, and how a set of them would label the reviews."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+from scipy.special import expit
+
+from ...syntax.tokens import Mask
+from ..judging import settle_overlaps
+from .shapes import Shape
+from .table import Floats, Table
+
+Kind = Literal[
+    "threshold",
+    "weights",
+    "terms",
+    "last-words",
+    "similar-words",
+    "first-words",
+    "previous-words",
+    "next-words",
+    "stop-words",
+    "shape",
+    "context",
+    "veto",
+]
+
+
+@dataclass
+class Suggestion:
+    label: str
+    kind: Kind
+    conditions: Shape = ()
+    # Words and their scores, or names and their weights.
+    entries: dict[str, float] = field(default_factory=dict)
+    weight: float = 0.0
+    # What it does to each row of the label's table.
+    odds: Floats | float = 0.0
+    proposes: Mask | bool = False
+    vetoes: Mask | bool = False
+    threshold_shift: Floats | float = 0.0
+
+    @property
+    def key(self) -> tuple[str, Kind, Shape]:
+        """The same for one suggestion as it is mined from different reviews."""
+        return self.label, self.kind, self.conditions
+
+
+def weigh(table: Table, suggestions: Iterable[Suggestion]) -> tuple[Floats, Mask]:
+    """Each row's confidence, and whether it passes, as the engine would find them."""
+    odds, proposed, vetoed = table.odds, table.proposed, table.vetoed
+    threshold: Floats | float = table.threshold
+    for each in suggestions:
+        if each.label == table.label:
+            odds, threshold = odds + each.odds, threshold + each.threshold_shift
+            proposed, vetoed = proposed | each.proposes, vetoed | each.vetoes
+    confidence = np.where(table.certain, 1, 0.999 * expit(odds))
+    return confidence, proposed & ~vetoed & (confidence >= threshold)
+
+
+def kept_rows(
+    tables: Sequence[Table], suggestions: Sequence[Suggestion], reviews: Mask
+) -> list[Mask]:
+    """For each table, the rows of `reviews` that end up labelled."""
+    judged = []
+    for table in tables:
+        confidence, plausible = weigh(table, suggestions)
+        plausible &= reviews[table.review]
+        judged.append(
+            replace(
+                table.candidates,
+                confidence=confidence.astype(np.float32),
+                plausible=plausible,
+                kept=plausible.copy(),
+            )
+        )
+    settle_overlaps(judged)
+    return [each.kept for each in judged]

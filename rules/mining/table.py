@@ -1,0 +1,157 @@
+"""Every span that the pack or a suggested rule could propose, and what people made of it."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from ...corpora import Review
+from ...syntax.tokens import Indexes, Mask
+from ..conditions import Context
+from ..judging import Candidates, judge
+from ..labeller import Labeller
+from ..matcher import Ranges, search
+from ..pattern import Phrase, parse_pattern
+from ..schema import Cue, Rule
+from ..shard import Shard
+from ..wordlist import Lexicon, WordList
+from .quoting import list_entry
+from .shapes import Shape, shapes_of
+
+Floats = NDArray[np.float64]
+
+_SHAPES_TRIED = 25
+# No suggestion lifts a span from below these log odds, so such rows only cost time.
+_HOPELESS = -7.0
+# The space keeps this apart from the names that a pack's patterns can refer to.
+_TRIAL = "on trial"
+
+
+@dataclass
+class Table:
+    """One label's candidates, one to a row."""
+
+    label: str
+    candidates: Candidates
+    review: Indexes
+    odds: Floats  # By the pack's own weights.
+    threshold: float
+    proposed: Mask  # By the pack's own rules.
+    certain: Mask
+    vetoed: Mask
+    shapes: dict[Shape, Mask]
+    # The row's words as an index into `terms`, if people labelled them anywhere, or else -1.
+    term: Indexes
+    terms: list[str]
+    # The cues whose weight an extension can set: that weight, and what each measures.
+    weights: dict[str, float]
+    measures: sparse.csr_matrix
+    bias: float
+    checked: Mask  # People looked for this label in the row's review.
+    right: Mask
+    gold: Indexes  # For each review, how many spans people gave this label.
+
+
+def make_tables(labeller: Labeller, reviews: list[Review]) -> tuple[Shard, list[Table]]:
+    """Corrected reviews have `spans` and `marked`; raw ones have neither."""
+    context, judged = labeller.judge(reviews)
+    own = {each.label: each for each in judged}
+    wanted = dict.fromkeys(span.label for review in reviews for span in review.spans or ())
+    labels = dict.fromkeys([*own, *wanted])
+    return context.shard, [_table(context, label, own.get(label)) for label in labels]
+
+
+def _table(context: Context, label: str, own: Candidates | None) -> Table:
+    pack, shard = context.pack, context.shard
+    gold, counts = _gold(shard, label)
+    missed = gold.where(~np.isin(gold.codes(), own.ranges.codes() if own else []))
+    forms = list(shard.forms)
+    entries = [
+        list_entry([forms[form] for form in shard.form[first:last]])
+        for first, last in zip(*gold, strict=True)
+    ]
+    terms = list(dict.fromkeys(filter(None, entries)))
+    shapes = _common_shapes(shard, forms, missed)
+
+    # The list scores each term by its own number, which tells the rows apart below.
+    numbered = {_TRIAL: WordList({term: number for number, term in enumerate(terms, 1)})}
+    listing = replace(context, shard=Shard(shard.reviews, shard.analysis, Lexicon(numbered)))
+    found = search(listing.shard, Phrase(_TRIAL))
+    proposals = [(Rule(name=_TRIAL, weight=0.0), found)]
+    parsed = {text: parse_pattern(text, Phrase) for shape in shapes for _, text in shape}
+    trial = replace(context, pack=replace(pack, parsed=pack.parsed | parsed))
+    for shape in shapes:
+        rule = msgspec.convert({"name": _TRIAL, "weight": 0.0, **dict(shape)}, Rule)
+        proposals.append((rule, trial.find(rule, every=True)))
+    inherited = (
+        list(zip(own.rules, map(own.ranges.where, own.proposed), strict=True)) if own else []
+    )
+    everything = judge(context, label, inherited + proposals)
+
+    odds = sum(everything.evidence.values(), np.full(everything.ranges.size, pack.bias(label)))
+    certain = everything.confidence == 1
+    right = np.isin(everything.ranges.codes(), gold.codes())
+    rows = (
+        (odds > _HOPELESS)
+        | everything.plausible
+        | np.isin(everything.ranges.codes(), found.codes())
+    )
+    ranges = everything.ranges.where(rows)
+    codes, review = ranges.codes(), shard.tokens.text[ranges.first]
+    cues = [cue for cue in pack.cues if cue.concerns(label) and cue.weight == "fitted"]
+    cues = cues if counts.any() else []
+    measures = [sparse.csc_matrix(context.measure(cue, ranges)[:, None]) for cue in cues]
+    vetoed = np.zeros(len(rows), dtype=bool)
+    for _, applies in everything.vetoes:
+        vetoed |= applies
+    return Table(
+        label=label,
+        candidates=replace(
+            everything, ranges=ranges, proposed=everything.proposed[:, rows], evidence={}
+        ),
+        review=review,
+        odds=odds[rows].astype(float),
+        threshold=pack.threshold(label),
+        proposed=np.isin(codes, own.ranges.codes() if own else []),
+        certain=certain[rows],
+        vetoed=vetoed[rows],
+        shapes={
+            shape: np.isin(codes, matches.codes())
+            for shape, (_, matches) in zip(shapes, proposals[1:], strict=True)
+        },
+        term=listing.measure(Cue(name=_TRIAL, score=_TRIAL), ranges).astype(np.intp) - 1,
+        terms=terms,
+        weights={cue.name: pack.weight(cue, label) for cue in cues},
+        measures=sparse.hstack([sparse.csc_matrix((ranges.size, 0)), *measures], format="csr"),
+        bias=pack.bias(label),
+        checked=np.array([label in (each.marked or ()) for each in shard.reviews])[review],
+        right=right[rows],
+        gold=counts,
+    )
+
+
+def _gold(shard: Shard, label: str) -> tuple[Ranges, Indexes]:
+    """The spans that fit whole tokens, and each review's count of all: the rest are missed."""
+    tokens, fitting = shard.tokens, []
+    counts = np.zeros(len(shard.reviews), dtype=np.intp)
+    for number, review in enumerate(shard.reviews):
+        for start, end in sorted(
+            {(s.start, s.end) for s in review.spans or () if s.label == label}
+        ):
+            counts[number] += 1
+            first, last = tokens.covering(number, start, end)
+            if first < last and (tokens.start[first], tokens.end[last - 1]) == (start, end):
+                fitting.append((first, last))
+    return Ranges(*np.array(fitting, dtype=np.intp).reshape(-1, 2).T), counts
+
+
+def _common_shapes(shard: Shard, forms: list[str], missed: Ranges) -> list[Shape]:
+    reviews: defaultdict[Shape, set[int]] = defaultdict(set)
+    for first, last in zip(*missed, strict=True):
+        for shape in sorted(shapes_of(shard, forms, first, last)):
+            reviews[shape].add(shard.tokens.text[first])
+    common = Counter({shape: len(found) for shape, found in reviews.items() if len(found) > 1})
+    return [shape for shape, _ in common.most_common(_SHAPES_TRIED)]
