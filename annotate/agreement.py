@@ -15,9 +15,10 @@ from .coefficients import Coefficients, Ratings, measure_counts
 from .consensus import POLARITIES, mark_polarities
 from .disputes import Passage, disputed_passages
 from .draws import is_chosen
-from .prelabel_check import RuleCheck, Sway, check_rules, measure_sway
+from .prelabel_check import RuleCheck, Sway, check_rules, measure_sway, share_unchanged
+from .results import opinion_tones, overall_tone
 from .span_agreement import Annotator, LabelAgreement, SpanAgreement
-from .verdict import Verdict, judge, judge_random_part, suggest_fixes
+from .verdict import Evidence, Verdict, judge, judge_random_part, suggest_fixes
 
 FORMAT_VERSION = 1
 NO_LABEL = "(none)"
@@ -95,10 +96,12 @@ class _Comparison:
         self.tokens = _token_ratings(self.alignment)
         self.polarities = _polarity_ratings(self.alignment)
         self.compared = int((self.alignment.raters > 1).sum())
+        with_spans = np.unique(self.alignment.candidates.review)
+        self.marked = int((self.alignment.raters[with_spans] > 1).sum())
 
 
 def measure_agreement(answers: Answers, *, seed: int = 0) -> Agreement:
-    votes, notes = _on_common_labels(answers.votes)
+    votes, notes = _on_common_labels([_with_opinion_polarity(one) for one in answers.votes])
     whole = random = _Comparison(votes, seed)
     parts = None
     if chosen := [vote for vote in votes if is_chosen(vote)]:
@@ -117,7 +120,9 @@ def measure_agreement(answers: Answers, *, seed: int = 0) -> Agreement:
     all_tokens, confusion = tokens.coefficients(seed), tokens.confusion()
     polarity = polarities.coefficients(seed) if (polarities.counts.sum(1) > 1).any() else None
     sway = measure_sway(spans, answers)
-    verdict = (judge_random_part if parts else judge)(overall, random.compared, sway)
+    unchanged = share_unchanged(random.alignment, answers)
+    evidence = Evidence(overall, random.compared, random.marked, polarity, sway, unchanged)
+    verdict = (judge_random_part if parts else judge)(evidence)
     verdict.fixes = suggest_fixes(labels, confusion, people, polarity, sway, len(answers.edited))
     return Agreement(
         fleiss_kappa=all_tokens.fleiss_kappa.value,
@@ -158,6 +163,16 @@ def measure_table(
         reviews=len(table),
         table=coefficients,
     )
+
+
+def _with_opinion_polarity(vote: Review) -> Review:
+    """An Opinion is rated with the polarity of its links, whatever their targets."""
+    if not (tones := opinion_tones(vote)):
+        return vote
+    spans = list(vote.spans or ())
+    for place, linked in tones.items():
+        spans[place] = replace(spans[place], polarity=overall_tone(linked))
+    return replace(vote, spans=spans)
 
 
 def _on_common_labels(votes: list[Review]) -> tuple[list[Review], Counter[str]]:

@@ -11,6 +11,7 @@ from msgspec import to_builtins
 from msgspec.structs import replace
 
 from ..corpora import Link, Review, Span
+from ..corpora.iob import resolve_overlaps
 from ..corpora.record import Polarity
 from .alignment import Alignment, align, order_labels
 from .answers import Answers
@@ -33,18 +34,19 @@ class Curation:
 
 
 def curate_answers(answers: Answers, *, auto: bool = False) -> Curation:
-    """Merge spans, polarity and links. A supervisor's ruling is taken as it stands.
+    """Merge spans, polarity and links. A supervisor's ruling is final, less its overlaps.
 
     A review with a close call is doubtful, unless `auto` leaves such calls to the model. Rulings
     do not train the model, so adjudicating one review never casts doubt on another.
     """
     alignment = align(answers.votes)
     consensus = find_consensus(alignment)
-    rulings = dict(answers.rulings)
+    notes = answers.notes.copy()
+    rulings = {key: _without_overlaps(each, notes) for key, each in answers.rulings.items()}
     labels = order_labels(
         {*alignment.labels, *(span.label for each in rulings.values() for span in each.spans or ())}
     )
-    curation = Curation(reliability=_reliability(alignment, consensus), notes=answers.notes)
+    curation = Curation(reliability=_reliability(alignment, consensus), notes=notes)
     for merged, group, how in _merge(alignment, consensus, labels):
         if merged.id in rulings:
             how, merged = "supervisor", _ruled(rulings.pop(merged.id), merged, group)
@@ -143,6 +145,24 @@ def _counterpart(span: Span, merged: list[Span]) -> int | None:
         if other.start < span.end and span.start < other.end and other.label == span.label:
             return place
     return None
+
+
+def _without_overlaps(ruling: Review, notes: Counter[str]) -> Review:
+    """A link moves to the longer span of the same label, or else goes with its end."""
+    given = ruling.spans or []
+    spans = resolve_overlaps(given)
+    if len(spans) == len(given):
+        return ruling
+    notes["spans of a ruling that gave way to an overlapping one"] += len(given) - len(spans)
+    places = [_counterpart(span, spans) for span in given]
+    links: dict[tuple[int | None, int], Link] = {}
+    for link in ruling.links or ():
+        target, opinion = None if link.target is None else places[link.target], places[link.opinion]
+        if opinion is None or opinion == target or (target is None and link.target is not None):
+            notes["links of a ruling that lost an end that way"] += 1
+        else:
+            links.setdefault((target, opinion), Link(target, opinion, link.polarity))
+    return replace(ruling, spans=spans, links=list(links.values()) or None)
 
 
 def _ruled(ruling: Review, merged: Review, group: list[Review]) -> Review:

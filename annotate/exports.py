@@ -2,28 +2,30 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import islice
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from ..corpora import InputError, ReadOptions, Review
 from .draws import DRAW_KEY
-from .joining import Answer, Page, Person, Sheet
-from .results import ResultError, from_result, shows_slice
-from .tasks import BLIND, MODE_KEY, PERSON_KEY, REVIEW_KEY, RULING, Task, account_name
-
-_SPANS_TO_TRY = 200
+from .joining import Answer, Page, Sheet
+from .results import ResultError, from_result
+from .tasks import MODE_KEY, PERSON_KEY, REVIEW_KEY, RULING, Task, account_name
+from .text_field import TextField, find_text_field
 
 
 def export_sheet(
     path: Path, tasks: Sequence[Task], options: ReadOptions, prelabelled: set[tuple[str, str]]
 ) -> Sheet:
-    """`prelabelled` holds the ids and texts whose pre-labels an earlier file gave, and grows."""
+    """`prelabelled` holds the ids and texts whose pre-labels an earlier file gave, and grows.
+
+    There is a page for each task. Those of a round get their answers from `credit_exports`.
+    """
     sheet = Sheet(path, [])
     if not tasks:
         return sheet
-    text_field = _named_field(path, tasks[0], options.text_column) or _text_field(path, tasks)
+    field = find_text_field(path, tasks, _named_field(path, tasks[0], options.text_column))
+    text_field = field.name
     id_field = _named_field(path, tasks[0], options.id_column) or _id_field(tasks, text_field)
     for position, task in enumerate(tasks, 1):
         key = task.data.get(REVIEW_KEY)
@@ -37,47 +39,46 @@ def export_sheet(
         if draw := task.data.get(DRAW_KEY):
             page.review.meta = {DRAW_KEY: draw}
         try:
-            _read_answers(task, page, sheet.notes)
+            if not task.data.get(PERSON_KEY):
+                _read_answers(task, page, field, sheet.notes)
         except ResultError as error:
             raise InputError(f"{name}: {error}", path) from error
         if task.data.get(MODE_KEY) != RULING and (page.review.id, text) not in prelabelled:
-            _read_prelabels(task, page.review, sheet.notes)
+            _read_prelabels(task, page.review, field, sheet.notes)
         sheet.pages.append(page)
     reviews = (page.review for page in sheet.pages)
     prelabelled.update((one.id, one.text) for one in reviews if one.spans is not None)
     return sheet
 
 
-def _read_answers(task: Task, page: Page, notes: Counter[str]) -> None:
-    mode, owner = task.data.get(MODE_KEY), task.data.get(PERSON_KEY)
+def _read_answers(task: Task, page: Page, field: TextField, notes: Counter[str]) -> None:
     notes["drafts"] += len(task.drafts)
     notes["tasks without an answer"] += not task.annotations
     for annotation in task.annotations:
         if annotation.was_cancelled:
             notes["skipped"] += 1  # A skip still holds the pre-filled spans.
             continue
-        spans, links = from_result(annotation.result or (), page.review.text, notes)
-        person: Person = str(owner) if owner else (account_name(annotation.completed_by),)
+        items = field.own(annotation.result or [], notes)
+        spans, links = from_result(items, page.review.text, notes)
         created = annotation.created_at
         page.answers.append(
             Answer(
-                person,
+                (account_name(annotation.completed_by),),
                 replace(page.review, spans=spans, links=links),
                 annotation.saved,
                 origin=(task.id, annotation.id, created) if created else None,
                 edited=annotation.edited,
-                blind=mode == BLIND,
-                ruling=mode == RULING,
             )
         )
 
 
-def _read_prelabels(task: Task, review: Review, notes: Counter[str]) -> None:
-    if (items := task.prediction()) is not None:
-        try:
+def _read_prelabels(task: Task, review: Review, field: TextField, notes: Counter[str]) -> None:
+    try:
+        if (items := task.prediction()) is not None:
+            items = field.own(items, Counter())
             review.spans, review.links = from_result(items, review.text, Counter())
-        except ResultError:
-            notes["pre-labels that do not fit their text"] += 1
+    except ResultError:
+        notes["pre-labels that are malformed or do not fit their text"] += 1
 
 
 def _named_field(path: Path, task: Task, wanted: str | None) -> str | None:
@@ -87,32 +88,6 @@ def _named_field(path: Path, task: Task, wanted: str | None) -> str | None:
         if name.casefold() == wanted.casefold():
             return name
     raise InputError(f"its tasks have no field {wanted!r}, only {', '.join(task.data)}.", path)
-
-
-def _text_field(path: Path, tasks: Sequence[Task]) -> str:
-    """An export leaves out the config that names the field, but each span quotes its words."""
-    fields = [name for name, value in tasks[0].data.items() if isinstance(value, str)]
-    quotes = (
-        (task.data, item.value)
-        for task in tasks
-        for annotation in task.annotations
-        for item in annotation.result or ()
-        if item.value and type(item.value.start) is type(item.value.end) is int
-    )
-    fits = dict.fromkeys(fields, 0)
-    for data, value in islice(quotes, _SPANS_TO_TRY):
-        for name in fields:
-            fits[name] += shows_slice(value, str(data.get(name)))
-    best = [name for name in fields if fits[name] == max(fits.values())]
-    if "text" in best:
-        return "text"
-    if len({tuple(str(task.data.get(name)) for task in tasks) for name in best}) == 1:
-        return best[0]
-    raise InputError(
-        f"cannot tell which of the fields {', '.join(best or tasks[0].data)} was annotated. "
-        "Name one with --text-column.",
-        path,
-    )
 
 
 def _id_field(tasks: Sequence[Task], text_field: str) -> str | None:

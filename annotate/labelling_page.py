@@ -145,6 +145,8 @@ def _how_to(plan: Plan) -> list[str]:
         lines.append("The signs + − ○ ± show the pre-filled polarity, even after you change it.")
     if OPINION in plan.labels:
         lines.append("Link: click an Opinion, press Alt+R, then click what it judges.")
+        if plan.polarity:
+            lines.append("A polarity that you correct at one end of a link holds for the other.")
     return [*lines, "Submit: Ctrl+Enter. The guideline is under Instructions, at the top."]
 
 

@@ -6,12 +6,15 @@ import numpy as np
 from msgspec import Struct
 
 from ..corpora import Review
+from ..corpora.iob import resolve_overlaps
 from .alignment import Alignment, order_labels
 from .answers import Answers
 from .arrays import Floats
 from .bootstrap import Estimate, bootstrap
 from .consensus import find_consensus
 from .span_agreement import SpanAgreement
+
+_ENOUGH_BLIND = 5
 
 
 class Accuracy(Struct):
@@ -64,7 +67,8 @@ def check_rules(alignment: Alignment, answers: Answers, seed: int) -> RuleCheck 
     reviews = alignment.candidates.review.tolist()
     for candidate in np.flatnonzero(find_consensus(alignment).kept).tolist():
         truth[alignment.ids[reviews[candidate]]].add(alignment.places[candidate])
-    truth.update({review: set(_sources(ruling)) for review, ruling in answers.rulings.items()})
+    for review, ruling in answers.rulings.items():
+        truth[review] = {(s.start, s.end, s.label) for s in resolve_overlaps(ruling.spans or ())}
     proposals = {review: _sources(answers.prelabels[review]) for review in known}
 
     labels = order_labels(
@@ -138,6 +142,22 @@ def measure_sway(spans: SpanAgreement, answers: Answers) -> Sway | None:
     return Sway(
         Condition(sizes[0], blind, among[0]), Condition(sizes[1], prefilled, among[1]), difference
     )
+
+
+def share_unchanged(alignment: Alignment, answers: Answers) -> float | None:
+    """Of the answers to shared reviews with pre-filled spans. None if enough were blind."""
+    unchanged, blind = [], set()
+    for answer, raters in zip(alignment.answers, alignment.raters[alignment.review], strict=True):
+        proposal = answers.prelabels.get(answer.id)
+        if raters < 2 or not (proposal and proposal.spans):
+            continue
+        if (answer.id, answer.annotator) not in answers.blind:
+            unchanged.append(_sources(answer).keys() == _sources(proposal).keys())
+            continue
+        blind.add(answer.id)
+        if len(blind) == _ENOUGH_BLIND:
+            return None
+    return sum(unchanged) / len(unchanged) if unchanged else None
 
 
 def _sources(review: Review) -> dict[tuple[int, int, str], str | None]:

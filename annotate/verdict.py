@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -14,7 +14,7 @@ from .span_agreement import Annotator, LabelAgreement
 # Bands of span F1. They are a convention, which the report states beside the figure.
 GOOD, FAIR = 0.8, 0.6
 _FEWEST_REVIEWS = 10
-_WEAK_KAPPA, _STRONG_SWAY = 0.6, 0.1
+_WEAK_KAPPA, _STRONG_SWAY, _RUBBER_STAMP = 0.6, 0.1, 0.9
 _MOST_LABEL_FIXES, _MOST_NAMES = 3, 5
 
 
@@ -27,8 +27,18 @@ class Verdict(Struct):
     fixes: list[str] = []
 
 
-def judge(spans: Estimate, compared: int, sway: Sway | None) -> Verdict:
+class Evidence(NamedTuple):
+    spans: Estimate
+    compared: int  # Reviews with two or more answers.
+    marked: int  # Those of them in which somebody marked a span.
+    polarity: Coefficients | None
+    sway: Sway | None
+    unchanged: float | None  # Where hardly anyone worked blind, the share that kept the pre-labels.
+
+
+def judge(evidence: Evidence) -> Verdict:
     """People who all accept the pre-labels agree perfectly, so worse blind figures prevail."""
+    spans, compared, marked, polarity, sway, unchanged = evidence
     if not compared:
         return Verdict(
             "unknown",
@@ -53,12 +63,12 @@ def judge(spans: Estimate, compared: int, sway: Sway | None) -> Verdict:
     found += f" that one person marks, a colleague marks {spans.value:.0%} exactly alike"
     if spans.low != spans.high:
         found += f" (95% interval {spans.low:.0%} to {spans.high:.0%})"
-    if compared < _FEWEST_REVIEWS:
+    if marked < _FEWEST_REVIEWS:
         return Verdict(
             "unknown",
             "Too few shared reviews to judge",
-            f"{found}, but a verdict needs {_FEWEST_REVIEWS} reviews with two or more answers, "
-            f"and this has {compared}.",
+            f"{found}, but a verdict needs {_FEWEST_REVIEWS} reviews that have two or more "
+            f"answers and hold a span, and this has {marked}.",
         )
     if spans.value >= GOOD:
         verdict = Verdict("good", "Fit to train on", f"{found}. The bar is {GOOD:.0%}.")
@@ -78,18 +88,46 @@ def judge(spans: Estimate, compared: int, sway: Sway | None) -> Verdict:
         )
     if any((spans.low or 0) < bar < (spans.high or 0) for bar in (FAIR, GOOD)):
         verdict.reason += " The interval crosses a bar, so more shared reviews could change this."
+    if polarity and (doubt := _doubt_about(polarity)):
+        verdict.reason += doubt
+        if verdict.grade == "good":
+            verdict.grade, verdict.headline = (
+                "fair",
+                "The spans are fit to train on, but not their polarity",
+            )
+    if unchanged is not None:
+        verdict.reason += (
+            f" But {unchanged:.0%} of the answers left the pre-filled spans unchanged, and there "
+            "are too few blind answers, if any, to show how much the pre-labels raise agreement. "
+            "`round open --blind` sets their share."
+        )
+        if unchanged >= _RUBBER_STAMP:
+            verdict.grade, verdict.headline = (
+                "unknown",
+                "This agreement may only echo the pre-labels",
+            )
     return verdict
 
 
-def judge_random_part(spans: Estimate, compared: int, sway: Sway | None) -> Verdict:
-    if not compared:
+def _doubt_about(polarity: Coefficients) -> str | None:
+    """Kappa alone is low, too, where nearly everything is positive and people hardly differ."""
+    kappa, observed = polarity.fleiss_kappa.value, polarity.observed_agreement.value
+    if polarity.items < _FEWEST_REVIEWS or kappa is None or observed is None:
+        return None
+    if kappa >= _WEAK_KAPPA or observed >= GOOD:
+        return None
+    return f" On the same spans, people agree on {observed:.0%} of polarities (kappa {kappa:z.2f})."
+
+
+def judge_random_part(evidence: Evidence) -> Verdict:
+    if not evidence.compared:
         return Verdict(
             "unknown",
             "These answers cannot describe the corpus",
             "A model chose reviews for being hard, and no review that was drawn at random was "
             "answered by two people.",
         )
-    verdict = judge(spans, compared, sway)
+    verdict = judge(evidence)
     verdict.reason += " This verdict is from the random part alone."
     return verdict
 

@@ -11,8 +11,9 @@ from ..annotate.answers import Answers
 from ..annotate.credit import round_sheet
 from ..annotate.exports import export_sheet
 from ..annotate.joining import Answer, Page, Sheet, join_sheets
+from ..annotate.round_exports import Dealt, credit_exports
 from ..annotate.round_folder import Round, is_round
-from ..annotate.tasks import decode_tasks
+from ..annotate.tasks import PERSON_KEY, decode_tasks
 from ..corpora import GoldspanError, InputError, Inputs, ReadOptions, Review, read_reviews
 from ..corpora.options import DEFAULT_OPTIONS
 from ..corpora.sources import Source, input_paths, open_sources
@@ -26,8 +27,10 @@ def load_answers(inputs: Inputs, options: ReadOptions = DEFAULT_OPTIONS) -> Answ
     """
     paths = {Path(path).resolve(): path for path in input_paths(inputs)}.values()
     prelabelled: set[tuple[str, str]] = set()
+    dealt: list[Dealt] = []
     with _collector_paused():
-        sheets = [sheet for path in paths for sheet in _sheets(path, options, prelabelled)]
+        sheets = [sheet for path in paths for sheet in _sheets(path, options, prelabelled, dealt)]
+        credit_exports(dealt)
         answers = join_sheets(sheets)
     if not answers.votes and (rounds := [one.path for one in sheets if is_round(one.path)]):
         raise GoldspanError(
@@ -48,7 +51,9 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _sheets(path: str, options: ReadOptions, prelabelled: set[tuple[str, str]]) -> Iterator[Sheet]:
+def _sheets(
+    path: str, options: ReadOptions, prelabelled: set[tuple[str, str]], dealt: list[Dealt]
+) -> Iterator[Sheet]:
     folder = Path(path)
     if is_round(folder):
         rounds = [folder]
@@ -62,7 +67,12 @@ def _sheets(path: str, options: ReadOptions, prelabelled: set[tuple[str, str]]) 
         if options.format in (None, "json") and source.head.lstrip().startswith("["):
             content = source.stream.read()
             if (tasks := decode_tasks(content, source.name, source.encoding)) is not None:
-                yield export_sheet(Path(source.name), tasks, options, prelabelled)
+                sheet = export_sheet(Path(source.name), tasks, options, prelabelled)
+                pages = zip(tasks, sheet.pages, strict=True)
+                dealt += [
+                    Dealt(task, page, sheet) for task, page in pages if task.data.get(PERSON_KEY)
+                ]
+                yield sheet
                 continue
         yield _corpus_sheet(source, content, options)
 

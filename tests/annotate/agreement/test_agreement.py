@@ -12,7 +12,7 @@ from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from goldspan.annotate.agreement import measure_agreement, measure_table
 from goldspan.annotate.answers import Answers
-from goldspan.corpora import GoldspanError, Span
+from goldspan.corpora import GoldspanError, Link, Span
 from goldspan.reports.agreement import format_agreement, write_agreement_page
 
 
@@ -223,6 +223,48 @@ def test_verdict(team, rate, grade):
     result = measure_agreement(Answers(team([rate] * 3, reviews=60)[1]))
     assert result.verdict.grade == grade
     assert not any(person.outlier for person in result.people)
+
+
+@pytest.mark.parametrize("targets", [(None, None), (0, 0), (0, None)])
+def test_the_polarity_of_opinions_counts_and_reaches_the_verdict(answer, targets):
+    def measure(*tones):
+        marked_up, marked = "[Feature plot] [Opinion drags]", ["Feature", "Opinion"]
+        votes = [
+            answer(name, marked_up, f"r{n}", links=[Link(target, 1, tone)], marked=marked)
+            for n in range(12)
+            for name, target, tone in zip("ab", targets, tones, strict=True)
+        ]
+        return measure_agreement(Answers(votes))
+
+    split, alike = measure("positive", "negative"), measure("negative", "negative")
+    assert (split.polarity.items, split.polarity.fleiss_kappa.value) == (12, -1)
+    assert split.verdict.grade == "fair" and "not their polarity" in split.verdict.headline
+    assert (alike.polarity.observed_agreement.value, alike.verdict.grade) == (1, "good")
+
+
+@pytest.mark.parametrize(("holding", "grade"), [(9, "unknown"), (10, "good")])
+def test_a_verdict_needs_ten_shared_reviews_that_hold_a_span(answer, holding, grade):
+    votes = [
+        answer(name, "the [Feature plot]" if n < holding else "the plot", f"r{n}")
+        for n in range(20)
+        for name in "ab"
+    ]
+    votes.append(answer("a", "the [Feature plot]", "unshared"))
+    assert measure_agreement(Answers(votes)).verdict.grade == grade
+
+
+@pytest.mark.parametrize(("kept", "grade"), [(20, "unknown"), (10, "good")])
+def test_without_blind_answers_the_verdict_gives_the_share_left_unchanged(answer, kept, grade):
+    right, wrong = "the [Feature plot]", "[Feature the] plot"
+    answers = Answers([answer(name, right, f"r{n}") for n in range(20) for name in "ab"])
+    answers.prelabels = {f"r{n}": answer(None, right if n < kept else wrong) for n in range(20)}
+    verdict = measure_agreement(answers).verdict
+    assert verdict.grade == grade and f"{kept / 20:.0%} of the answers left" in verdict.reason
+    answers.blind = {("r0", "a")}
+    assert measure_agreement(answers).verdict.grade == grade
+    answers.blind = {(f"r{n}", "a") for n in range(10)}
+    verdict = measure_agreement(answers).verdict
+    assert verdict.grade == "good" and "unchanged" not in verdict.reason
 
 
 def test_an_outlier_is_the_first_fix(team):

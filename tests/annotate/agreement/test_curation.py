@@ -157,6 +157,17 @@ def test_a_ruling_is_final(answer, auto):
     assert (first.links, second.id, second.spans, second.annotator) == (None, "r2", [], None)
 
 
+def test_a_rulings_overlaps_go_to_the_longer_span_and_its_links_follow(answer):
+    ruling = answer("boss", "[Feature The plot] is [Opinion thin].")
+    ruling.spans[:0] = [Span(4, 8, "Feature"), Span(0, 3, "Movie")]
+    ruling.links = [Link(0, 3, "negative"), Link(1, 3), Link(None, 3)]
+    curation = curate_answers(Answers([answer("a", FULL)], rulings={"r1": ruling}))
+    [review] = curation.gold
+    assert [(span.start, span.end) for span in review.spans] == [(0, 8), (12, 16)]
+    assert review.links == [Link(0, 1, "negative"), Link(None, 1)]
+    assert list(curation.notes.values()) == [2, 1]
+
+
 def test_adjudicating_the_doubtful_leaves_none(team):
     truth, votes = team([0.25] * 4, reviews=60, overlap=[3])
     doubtful = {review.id for review in curate_answers(Answers(votes)).doubtful}

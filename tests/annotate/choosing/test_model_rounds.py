@@ -127,7 +127,8 @@ def test_estimates_come_from_the_random_part_alone(folder, answer, source):
     pull_round(folder)
     result = agree(folder / source)
     assert (result.reviews, result.parts.random, result.parts.chosen) == (30, 12, 18)
-    assert (result.span_f1, result.fleiss_kappa, result.verdict.grade) == (1, 1, "good")
+    assert (result.span_f1, result.fleiss_kappa) == (1, 1)
+    assert "marks 100% exactly alike" in result.verdict.reason
     assert (result.rules.reviews, result.rules.overall.precision.value) == (12, 1)
     assert result.parts.chosen_spans.value == 0
     assert result.people[0].reviews == 30 and result.passages

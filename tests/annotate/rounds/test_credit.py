@@ -36,8 +36,28 @@ def export(folder, make):
     return run
 
 
-def votes(source):
-    return Counter((vote.annotator, len(vote.spans)) for vote in load_answers(source).votes)
+def votes(folder):
+    return Counter((vote.annotator, len(vote.spans)) for vote in load_answers(folder).votes)
+
+
+@pytest.mark.parametrize("accounts", [(FIRST, SECOND), (3, 4), (FIRST, FIRST)])
+def test_the_exports_give_what_the_folder_gives(folder, export, accounts):
+    first, second = accounts
+    export("ann01", (first, 3, True), (second, 2, False))
+    export("ann02", (second, 1, False))
+    assert adjudicate_round(folder).answers
+    if (folder / "import" / "supervisor.disputes.json").exists():
+        export("supervisor.disputes", (LEAD, 1, True), (second, 4, False))
+    pull_round(folder)
+    pulled, direct = load_answers(folder), load_answers(folder / "exports")
+
+    def content(reviews):
+        return {(one.id, one.annotator): (one.spans, one.links) for one in reviews}
+
+    assert content(direct.votes) == content(pulled.votes)
+    assert content(direct.rulings.values()) == content(pulled.rulings.values())
+    assert direct.notes == pulled.notes
+    assert votes(folder)["ann01", 3] == (1 if first == second else 3)
 
 
 def test_one_address_is_one_annotator(folder, export):

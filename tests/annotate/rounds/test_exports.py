@@ -124,6 +124,42 @@ def test_an_unclear_text_field_names_the_option_that_settles_it(make):
     assert load_answers(path, ReadOptions(text_column="B")).votes[0].text == "Two."
 
 
+@pytest.mark.parametrize("tags", [("text", "title"), ("t1", "t2")])
+@pytest.mark.parametrize("flat", [False, True])
+def test_spans_stay_on_the_text_of_their_tag(make, tags, flat):
+    spans = [make.span(4, 8, text="plot"), make.span(0, 4, "Movie", text="Heat")]
+    result = [span | {"to_name": tag} for span, tag in zip(spans, tags, strict=True)]
+    task = make.task([make.annotation(result)], title="Heat is it")
+    task["predictions"] = [{"result": result}]
+    if flat:
+        task = task["data"] | {"annotator": 1, "a": [spans[0]["value"]], "b": [spans[1]["value"]]}
+    path = make.file("export.json", [task])
+    answers = load_answers(path)
+    for review in (*answers.votes, *answers.prelabels.values()):
+        assert places(review) == [("plot", "Feature")]
+    assert answers.notes == {"spans on a field other than `text`": 1}
+    (vote,) = load_answers(path, ReadOptions(text_column="title")).votes
+    assert places(vote) == [("Heat", "Movie")]
+
+
+def test_two_tags_whose_spans_quote_nothing_go_by_name_or_are_refused(make):
+    def export(*tags):
+        result = [make.span(0, 3 + n) | {"to_name": tag} for n, tag in enumerate(tags)]
+        return make.file("export.json", [make.task([make.annotation(result)], title="Heat")])
+
+    assert places(load_answers(export("text", "title")).votes[0]) == [("The", "Feature")]
+    with pytest.raises(InputError, match="tags t1, t2"):
+        load_answers(export("t1", "t2"))
+
+
+@pytest.mark.parametrize("result", [{}, [{"value": {"start": 0, "end": 3, "labels": "X"}}]])
+def test_a_malformed_prediction_is_counted_and_the_answers_stay(make, result):
+    task = make.task([make.annotation([make.span(4, 8)])]) | {"predictions": [{"result": result}]}
+    answers = load_answers(make.file("export.json", [task]))
+    assert (len(answers.votes), answers.prelabels) == (1, {})
+    assert answers.notes == {"pre-labels that are malformed or do not fit their text": 1}
+
+
 def test_offsets_are_code_points_and_edges_are_trimmed(make):
     result = [make.span(0, 9, text="😀 One\\n\\nTw"), make.span(10, 16), make.span(11, 13, "X")]
     task = make.task([make.annotation(result)], "😀 One\r\nTwo plot <br />")
