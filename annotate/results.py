@@ -169,10 +169,11 @@ def _links(
             targets.setdefault(index[id(opinion)], set()).add(index[id(target)])
         else:
             notes["relations that join no Opinion to a target"] += 1
-    prefilled = {
-        index[id(span)]: POLARITIES.get(str(region).rpartition("-")[2])
-        for region, span in (regions.items() if targets else ())
-    }
+    region_of = dict(zip(map(id, regions.values()), regions, strict=True))
+
+    def prefilled(span: Span) -> Polarity | None:
+        return POLARITIES.get(str(region_of[id(span)]).rpartition("-")[2])
+
     links, swayed = [], set()
     for position, span in enumerate(spans):
         if span.label != OPINION:
@@ -181,11 +182,14 @@ def _links(
         if tone and position not in targets:
             links.append(Link(None, position, tone))
         for aim in sorted(targets.get(position, ())):
-            own, was, corrected = spans[aim].polarity, prefilled[aim], tone != prefilled[position]
+            if (own := spans[aim].polarity) == tone:
+                links.append(Link(aim, position, tone))
+                continue
+            was, corrected = prefilled(spans[aim]), tone != prefilled(span)
             follows = not tone or (not corrected and own != was and was in (tone, None))
             definite = None if own == "conflict" else own
             links.append(Link(aim, position, (definite or tone) if follows else tone))
-            outdated = corrected and own is not None and was == own != tone
+            outdated = corrected and own is not None and was == own
             if tone and (outdated or (not own and spans[aim].label == "Feature")):
                 swayed.add(aim)
     for aim in swayed:

@@ -4,7 +4,7 @@ An export leaves out the config that ties a Text tag to a field, but each span q
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -32,16 +32,9 @@ class TextField(NamedTuple):
 
 
 def find_text_field(path: Path, tasks: Sequence[Task], wanted: str | None) -> TextField:
-    spans = [
-        (task, item)
-        for task in tasks
-        for annotation in task.annotations
-        for item in annotation.result or ()
-        if item.type == "labels" and item.value
-    ]
     fields = [name for name, value in tasks[0].data.items() if isinstance(value, str)]
-    tags = {item.to_name for _, item in spans}
-    fitting = {tag: _best_fits(tag, spans, fields) for tag in tags}
+    tags = {item.to_name for _, item in _spans(tasks)}
+    fitting = {tag: _best_fits(tag, tasks, fields) for tag in tags}
     if len(tags) > 1:
         fitting = {tag: [str(tag)] if tag in best else best for tag, best in fitting.items()}
     found = [name for name in fields if not tags or any(name in best for best in fitting.values())]
@@ -59,7 +52,7 @@ def find_text_field(path: Path, tasks: Sequence[Task], wanted: str | None) -> Te
         if name in best or any(_alike([name, other], tasks) for other in best)
     }
     unsure = [tag for tag in own if tag and not _alike(fitting[tag], tasks)]
-    if len(unsure) > 1 and not any(item.value and item.value.text for _, item in spans):
+    if len(unsure) > 1 and not any(item.value and item.value.text for _, item in _spans(tasks)):
         raise InputError(
             f"cannot tell which fields the tags {', '.join(sorted(unsure))} show, since their "
             "spans quote no words. Give each tag the name of its field.",
@@ -68,10 +61,20 @@ def find_text_field(path: Path, tasks: Sequence[Task], wanted: str | None) -> Te
     return TextField(name, {*own, None} if tags - {None} else None)
 
 
-def _best_fits(tag: str | None, spans: list[tuple[Task, Item]], fields: list[str]) -> list[str]:
+def _spans(tasks: Sequence[Task]) -> Iterator[tuple[Task, Item]]:
+    return (
+        (task, item)
+        for task in tasks
+        for annotation in task.annotations
+        for item in annotation.result or ()
+        if item.type == "labels" and item.value
+    )
+
+
+def _best_fits(tag: str | None, tasks: Sequence[Task], fields: list[str]) -> list[str]:
     quotes = (
         (task.data, item.value)
-        for task, item in spans
+        for task, item in _spans(tasks)
         if item.to_name == tag and item.value
         if type(item.value.start) is type(item.value.end) is int
     )
