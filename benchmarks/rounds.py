@@ -75,7 +75,8 @@ def run_once(api, silver, folder, size, times):
             json={"model_version": MODEL_VERSION, "selectedItems": {"all": True, "excluded": []}},
         )
     with timed(times, "pull"):
-        pulled = json.loads(goldspan("round", "pull", folder, "--json"))["new"]
+        goldspan("round", "pull", folder)
+    pulled = len(Round(folder).ledger)
     assert pulled == sum(len(queue.reviews) - len(queue.blind) for queue in round_.plan.queues)
     with timed(times, "bare pull"):
         for project in projects:

@@ -96,6 +96,8 @@ class Context:
             yield lambda ranges: self.listed.scores(listed, shard.keys(*ranges)) > least
         if known := part.known:
             yield lambda ranges: self.known.scores(known, shard.keys(*ranges)) > least
+        if unknown := part.unknown:
+            yield lambda ranges: np.isnan(self.known.scores(unknown, shard.keys(*ranges)))
         if (after := part.after) and not matched:
             yield lambda ranges: matcher.matches_before(shard, parsed[after], ranges)
         if before := part.before:

@@ -175,8 +175,8 @@ class _Loader:
 
     def _check_names(self, part: Conditions, blame: Blame) -> None:
         pack = self.pack
-        repeated = part.repeats and part.repeats.label
-        for label in filter(None, [*part.labels, part.known, part.listed, repeated]):
+        repeated = part.repeats.label if part.repeats else None
+        for label in filter(None, [*part.labels, part.known, part.unknown, part.listed, repeated]):
             if label not in pack.labels:
                 raise blame(_unknown("label", label, pack.labels), key="label")
             if label.split() != [label]:

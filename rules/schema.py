@@ -36,6 +36,7 @@ class Conditions(_Strict, kw_only=True):
     sentence: str | None = None
     review: str | None = None
     known: str | None = None
+    unknown: str | None = None
     listed: str | None = None
     title: bool = False
     repeats: Repeats | None = None

@@ -14,7 +14,7 @@ from goldspan.rules.imdbpy import Imdbpy
 from goldspan.rules.keys import SpanKeys, name_keys
 from goldspan.syntax import tokenize
 
-TEXT = "On Sunday my aunt met Quorra Velt in town. We drove to Brumwick."
+TEXT = "On Sunday my aunt met Quorra Velt in town. Nothing beats Brumwick for me."
 IMDB = {
     "name.basics": [
         "nconst|primaryName|birthYear|deathYear|primaryProfession|knownForTitles",
@@ -134,7 +134,7 @@ def test_imdbpy_hits_are_checked_and_cached(imdb_files, tmp_path, monkeypatch, m
     names = {"Brumwick", "hate", "123", "Brumwicks"}
     assert Imdbpy(uri).confirm("Movie", names).keys == name_keys(["Brumwick"])
 
-    text = "I kept thinking of Quorra Velt."
+    text = "My aunt once met Quorra Velt in town."
     assert found(movie(text), "Person") == []
     labeller = Labeller(imdbpy=uri)
     assert found(labeller(text), "Person") == ["Quorra Velt"]
