@@ -1,6 +1,7 @@
 """Finds the labels in a corpus that a tagger finds hardest to believe."""
 
 from collections.abc import Callable, Iterator, Sequence
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,9 @@ from ..corpora import Review, Span, span_errors
 from ..corpora.iob import resolve_overlaps
 from ..corpora.scores import SpanError
 from ..corpora.shards import shards
+from ..nets.crf import Decoded
 from ..nets.threads import one_thread
+from ..syntax import Tokens
 from .examples import span_edges
 from .folds import deal_folds, train_on
 from .settings import Settings
@@ -20,7 +23,7 @@ from .tagger import Tagger
 FOLDS = 4
 # Well short of the default: a tagger that stops early has not yet learned the corpus's slips.
 _FOLD_SETTINGS = Settings(training_tokens=300_000)
-# More text than this slows each fold and hardly changes the ranking.
+# Each fold's tagger learns from this much text at most, which bounds the time.
 _FOLD_CHARACTERS = 1_500_000
 
 
@@ -32,27 +35,31 @@ class Doubt(NamedTuple):
     strength: float
 
 
-def find_doubts(tagger: Tagger, reviews: Sequence[Review]) -> Iterator[Doubt]:
-    """The reviews say what they mark. The tagger must not have been trained on them."""
+def find_doubts(
+    tagger: Tagger, reviews: Sequence[Review], peers: Sequence[Tagger] = ()
+) -> Iterator[Doubt]:
+    """The reviews say what they mark. The tagger must not have been trained on them.
+
+    `peers` know the same labels and may have been. They raise no doubt, but half of a doubt's
+    strength is theirs: a rare but right span is easily learned, and a slip is not.
+    """
     for shard in shards(reviews):
-        with one_thread():
-            # Cut at the spans' edges, or a span inside a token would always look wrong.
-            features = tagger.featurizer(tagger.observer(shard, span_edges(shard)))
-            decoded = tagger.decode(features)
-        tokens = features.tokens
+        tokens, decoded = _read(tagger, shard)
+        marginals = [decoded.marginals, *(_read(peer, shard)[1].marginals for peer in peers)]
         first, stop, label = decoded.spans.T
         limits = np.searchsorted(first, tokens.text_bounds)
         for number, review in enumerate(shard):
             own = slice(*limits[number : number + 2])
             starts, ends = tokens.start[first[own]].tolist(), tokens.end[stop[own] - 1].tolist()
-            names = [tagger.labels[each] for each in label[own]]
-            found = list(map(Span, starts, ends, names))
+            found = list(map(Span, starts, ends, (tagger.labels[each] for each in label[own])))
             part = slice(*tokens.text_bounds[number : number + 2])
-            beliefs = _Beliefs(
-                decoded.marginals[part], tokens.start[part], tokens.end[part], tagger.labels
-            )
+            beliefs = [
+                _Beliefs(each[part], tokens.start[part], tokens.end[part], tagger.labels)
+                for each in marginals
+            ]
             for error in _differences(review, found, tagger.labels):
-                yield Doubt(review, error, beliefs.strength(error, review.marked or ()))
+                mine, *theirs = (one.strength(error, review.marked or ()) for one in beliefs)
+                yield Doubt(review, error, (mine + fmean(theirs or [mine])) / 2)
 
 
 def cross_validated_doubts(
@@ -62,13 +69,23 @@ def cross_validated_doubts(
     advance: Callable[[float], None],
 ) -> Iterator[Doubt]:
     """Judge `reviews`, which are part of `corpus`, each by a new tagger that never saw it."""
-    wanted = {review.id for review in reviews}
+    wanted, judges = {review.id for review in reviews}, []
     for rest, held in deal_folds(corpus, FOLDS, seed):
         if judged := [review for review in held if review.id in wanted]:
             before = np.cumsum([0, *(len(review.text) for review in rest[:-1])])
             enough = rest[: np.searchsorted(before, _FOLD_CHARACTERS)]
-            yield from find_doubts(train_on(enough, _FOLD_SETTINGS, seed), judged)
+            judges.append((train_on(enough, _FOLD_SETTINGS, seed), judged))
         advance(1)
+    for tagger, judged in judges:
+        peers = [one for one, _ in judges if one is not tagger and one.labels == tagger.labels]
+        yield from find_doubts(tagger, judged, peers)
+
+
+@one_thread()
+def _read(tagger: Tagger, shard: list[Review]) -> tuple[Tokens, Decoded]:
+    # Cut at the spans' edges, or a span inside a token would always look wrong.
+    features = tagger.featurizer(tagger.observer(shard, span_edges(shard)))
+    return features.tokens, tagger.decode(features)
 
 
 def _differences(review: Review, found: list[Span], known: list[str]) -> list[SpanError]:
@@ -103,7 +120,9 @@ class _Beliefs(NamedTuple):
         place = range(min(edges), max(edges))
         # Outside all spans, a token may still have a label that nobody looked for.
         outside = np.repeat([True, *(name not in marked for name in self.labels)], 2)[1:]
-        suggested, given = (self._belief(one, place, outside) for one in (error[2], error[1]))
+        suggested, given = (
+            self._belief(one, place, outside) for one in (error.predicted, error.gold)
+        )
         return float(np.log10(suggested / given))
 
     def _belief(self, span: Span | None, place: range, outside: NDArray[np.bool_]) -> float:
