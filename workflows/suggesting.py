@@ -65,7 +65,10 @@ def suggest_rules(
     options: ReadOptions = DEFAULT_OPTIONS,
     progress: bool = False,
 ) -> Suggestions:
-    """Write a pack that extends `rules` with what a round, exports or a gold corpus teach."""
+    """Write a pack that extends `rules` with what a round, exports or a gold corpus teach.
+
+    `options` describe the `unlabelled` reviews if there are any, and else the `inputs`.
+    """
     target = Path(out)
     if target.suffix.lower() not in (".yaml", ".yml"):
         raise GoldspanError(f"{target}: a pack is a YAML file. Name one such as mine.yaml.")
@@ -73,7 +76,7 @@ def suggest_rules(
     protect_answers(inputs, target)
     labeller = Labeller(rules)
     notes: Counter[str] = Counter()
-    corrected = _corrected(inputs, options, notes)
+    corrected = _corrected(inputs, DEFAULT_OPTIONS if unlabelled else options, notes)
     raw: list[Review] = []
     if unlabelled:
         protect_inputs(unlabelled, target)

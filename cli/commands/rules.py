@@ -76,7 +76,10 @@ def suggest(
     as_json: bool,
     options: ReadOptions,
 ) -> None:
-    """Mine words, patterns and vetoes from a round, exports or a gold corpus."""
+    """Mine words, patterns and vetoes from a round, exports or a gold corpus.
+
+    With --unlabelled, the format, encoding and column options describe the raw reviews.
+    """
     from msgspec.structs import astuple
 
     from ...workflows.suggesting import suggest_rules

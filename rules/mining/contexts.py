@@ -49,12 +49,13 @@ def token_at(shard: Shard, ranges: Ranges, place: int | str) -> Indexes:
 
 def find_contexts(shard: Shard, ranges: Ranges, checked: Indexes) -> Contexts:
     """Those that several of the `checked` rows share."""
-    values = {"word": shard.form, "pos": shard.analysis.pos, "case": shard.analysis.case}
+    pos, case = shard.analysis.pos.astype(np.intp), shard.analysis.case.astype(np.intp)
+    values = {"word": shard.form, "pos": pos, "case": case}
     names: dict[str, Sequence[str]] = {"word": list(shard.forms), "pos": POS_TAGS, "case": CASES}
     shapes, blocks = [], []
     for template in _TEMPLATES:
         tokens = np.array([token_at(shard, ranges, place) for place, _ in template])
-        slots = [values[f][at].astype(np.intp) for (_, f), at in zip(template, tokens, strict=True)]
+        slots = [values[f][at] for (_, f), at in zip(template, tokens, strict=True)]
         sizes = [len(names[feature]) for _, feature in template]
         keys = np.where((tokens >= 0).all(0), np.ravel_multi_index(slots, sizes), -1)
         seen, counts = np.unique(keys[checked], return_counts=True)
