@@ -3,8 +3,8 @@
 python -m venv flair-venv && flair-venv/bin/pip install flair
 python benchmarks/flair_tagger.py flair-venv/bin/python [EPOCHS]
 
-Flair keeps its defaults (256 units, SGD at 0.1, batches of 32). It gets the same vectors as `fast`
-and its own learned word embeddings, so that neither side downloads anything.
+Flair keeps its default network and batches, with Adam in place of SGD, which needs more epochs.
+It gets the same vectors as `fast` and learned word embeddings, so neither side downloads anything.
 """
 
 import json
@@ -51,9 +51,6 @@ def run_flair(folder, epochs):
             for token in (token for sentence in sentences for token in sentence):
                 token.set_embedding(self.name, vectors[rows.get(token.text.lower(), 0)])
 
-        def to_params(self):
-            return {}
-
     def read(name):
         sentences = []
         for block in (folder / f"{name}.conll").read_text().split("\n\n"):
@@ -72,16 +69,23 @@ def run_flair(folder, epochs):
     logging.getLogger("flair").handlers.clear()
     vectors = torch.from_numpy(np.load(folder / "vectors.npy"))
     rows = json.loads((folder / "rows.json").read_text())
-    corpus = Corpus(read("train"), read("dev"), read("test"))
+    corpus = Corpus(read("train"), read("dev"), sample_missing_splits=False)
     embeddings = StackedEmbeddings(
         [Table(), OneHotEmbeddings.from_corpus(corpus, embedding_length=96)]
     )
     labels = corpus.make_label_dictionary("aspect")
     tagger = SequenceTagger(embeddings, labels, "aspect")
     began = time.process_time()
-    ModelTrainer(tagger, corpus).train(folder / "run", max_epochs=epochs, save_final_model=False)
+    ModelTrainer(tagger, corpus).train(
+        folder / "run",
+        max_epochs=epochs,
+        optimizer=torch.optim.Adam,
+        learning_rate=0.003,
+        use_final_model_for_eval=True,
+        save_final_model=False,
+    )
     seconds = time.process_time() - began
-    f1 = tagger.evaluate(corpus.test, "aspect").main_score
+    f1 = tagger.evaluate(read("test"), "aspect").main_score
     fresh = read("test")
     began = time.process_time()
     tagger.predict(fresh, mini_batch_size=64)
@@ -89,7 +93,7 @@ def run_flair(folder, epochs):
     (folder / "result.json").write_text(json.dumps([f1, seconds, round(speed)]))
 
 
-def main(python, epochs="10"):
+def main(python, epochs="5"):
     from peers import DATA, print_row
     from taggers import SEMEVAL
 

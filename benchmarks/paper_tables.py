@@ -1,4 +1,4 @@
-"""The paper's twelve variants on its three data sets, as the Markdown tables of docs/paper.md.
+"""The paper's variants on its three data sets, as the Markdown tables of docs/paper.md.
 
 python benchmarks/paper_tables.py movies|restaurants|laptops [SEEDS]
 """
@@ -13,6 +13,7 @@ from taggers import SEMEVAL
 from goldspan.corpora import read_reviews, score_spans
 from goldspan.rules import Labeller
 from goldspan.train.examples import split_reviews
+from goldspan.train.settings import VARIANTS
 from goldspan.workflows.evaluation import TEST_SHARE, ablate
 
 MOVIE_REVIEWS = 5000
@@ -37,13 +38,19 @@ def row(name, figures):
 
 
 def main(name, seeds=3):
+    variants = list(VARIANTS)
     if name == "movies":
         train, tests = movies()
+        variants = [each for each in variants if "chunk" not in each]  # As in the paper.
     else:
         train, test = (DATA / "semeval" / file for file in SEMEVAL[name])
         tests = {name: test}
     ablation = ablate(
-        train, tests=tests, seeds=int(seeds), tell=lambda line: print(line, file=sys.stderr)
+        train,
+        tests=tests,
+        variants=variants,
+        seeds=int(seeds),
+        tell=lambda line: print(line, file=sys.stderr),
     )
     for test in tests:
         results = {each.variant: each for each in ablation.results if each.test == test}

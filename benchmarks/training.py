@@ -104,7 +104,7 @@ def run_goldspan(trainer, test, seed):
     return len(tagger.record.history) / seconds, score_spans(test, tagger(test)).micro.f1
 
 
-def main(reviews=1000, seeds=1):
+def main(reviews=500, seeds=1):
     torch.set_num_threads(1)
     raw = islice(read_reviews(DATA / "imdb/train.jsonl.gz"), reviews + TEST_REVIEWS)
     labelled = Labeller("movie").label(raw)
