@@ -12,7 +12,7 @@ from .credit import credit_answers
 from .round_folder import Queue, Round
 from .seating import seat_of
 
-_ADDRESS = re.compile(r"""[^\s<>,;:"(]+@[^\s<>,;")]+""")
+_ADDRESS = re.compile(r"""\w[^\s<>,;:"(@]*@[^\s<>,;")]*\w""")
 _HEADER = re.compile(r"""(?:["',;\s]*(?:names?|e-?mails?|annotators?))+["',;\s]*""", re.IGNORECASE)
 _MAX_NAME = 150
 

@@ -92,12 +92,8 @@ class Context:
             yield lambda ranges: np.isin(ranges.codes(), self._titles.codes())
         if repeats := part.repeats:
             yield lambda ranges: self._repeats(repeats, ranges)
-        if listed := part.listed:
-            yield lambda ranges: self.listed.scores(listed, shard.keys(*ranges)) > least
-        if known := part.known:
-            yield lambda ranges: self.known.scores(known, shard.keys(*ranges)) > least
-        if unknown := part.unknown:
-            yield lambda ranges: np.isnan(self.known.scores(unknown, shard.keys(*ranges)))
+        if contains := part.contains:
+            yield lambda ranges: self._earliest_ends(contains)[ranges.first] <= ranges.last
         if (after := part.after) and not matched:
             yield lambda ranges: matcher.matches_before(shard, parsed[after], ranges)
         if before := part.before:
@@ -108,14 +104,18 @@ class Context:
             yield lambda ranges: ~matcher.matches_before(shard, parsed[not_after], ranges)
         if not_before := part.not_before:
             yield lambda ranges: ~matcher.matches_after(shard, parsed[not_before], ranges)
-        if contains := part.contains:
-            yield lambda ranges: self._earliest_ends(contains)[ranges.first] <= ranges.last
         if within := part.within:
             yield lambda ranges: self._is_within(within, ranges)
         if sentence := part.sentence:
             yield lambda ranges: self._found_in(sentence, tokens.sentence, ranges)
         if review := part.review:
             yield lambda ranges: self._found_in(review, tokens.text, ranges)
+        if listed := part.listed:
+            yield lambda ranges: self.listed.scores(listed, shard.keys(*ranges)) > least
+        if known := part.known:
+            yield lambda ranges: self.known.scores(known, shard.keys(*ranges)) > least
+        if unknown := part.unknown:
+            yield lambda ranges: np.isnan(self.known.scores(unknown, shard.keys(*ranges)))
         if unlike := part.unlike:
             yield lambda ranges: self._is_unlike(unlike, ranges)
 

@@ -131,8 +131,9 @@ rules:
     examples: ["i think [morgan freeman] is great in this"]
   - name: listed-name
     label: Person
-    match: <kind=word> <>{0,3} <kind=word>
-    contains: <kind=word in!=english>
+    match: >-
+      <kind=word in!=english> <kind=word>{1,2}
+      | <kind=word in!=function-word> <kind=word>? <kind=word in!=english>
     listed: Person
     weight: 1
   - name: surname-again

@@ -69,6 +69,7 @@ def test_blind_tasks_are_spread_over_people_and_reviews():
         "a@example.org\nb@example.org",
         "\ufeff# The team\r\n a@example.org \r\n\r\nb@example.org  # from May\r\nA@example.org\r\n",
         "Name,Email\nann01,a@example.org\nann02,b@example.org\n",
+        "'a@example.org'\n[b@example.org].",
         "ann01 <a@example.org>; ann02 <b@example.org>",
     ],
 )
