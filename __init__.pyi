@@ -15,9 +15,12 @@ from .workflows.agreement import agree as agree
 from .workflows.agreement import agree_on_counts as agree_on_counts
 from .workflows.answers import load_answers as load_answers
 from .workflows.check import check as check
+from .workflows.choosing import choose_reviews as choose_reviews
 from .workflows.corpus import convert as convert
 from .workflows.corpus import score as score
+from .workflows.corrections import apply_round as apply_round
 from .workflows.curation import curate as curate
+from .workflows.curve import learning_curve as learning_curve
 from .workflows.evaluation import ablate as ablate
 from .workflows.evaluation import evaluate as evaluate
 from .workflows.label import label as label
@@ -28,6 +31,7 @@ from .workflows.rounds import pull_round as pull_round
 from .workflows.rounds import replace_annotator as replace_annotator
 from .workflows.rounds import round_status as round_status
 from .workflows.rules import check_examples as check_examples
+from .workflows.rules import draft_pack as draft_pack
 from .workflows.rules import explain_rules as explain_rules
 from .workflows.rules import import_catalog as import_catalog
 from .workflows.rules import new_pack as new_pack
@@ -38,6 +42,9 @@ from .workflows.split import split as split
 from .workflows.studio import start_studio as start_studio
 from .workflows.studio import stop_studio as stop_studio
 from .workflows.studio import studio_status as studio_status
+from .workflows.suggesting import suggest_rules as suggest_rules
+from .workflows.suspects import find_suspects as find_suspects
+from .workflows.suspects import recheck_suspects as recheck_suspects
 from .workflows.taggers import load as load
 from .workflows.taggers import tag as tag
 from .workflows.training import train_tagger as train_tagger
