@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from msgspec.structs import replace
 from peers import DATA, print_row
+from scipy.stats import sem, t
 from taggers import SEEDS, SEMEVAL
 
 from goldspan.corpora import Span, score_spans, write_reviews
@@ -33,7 +34,7 @@ RANDOM_SIZES = (100, 200, 300, 400, 600)
 # The first round has no model yet, so it is random.
 ROUNDS = (50, 50, 100, 100, 100, 100)
 BUDGET = 0.6
-SPACY_SIZES, SPACY_EPOCHS = (100, 300, 600), 12
+SPACY_SIZES, SPACY_EPOCHS = (100, 300), 12
 ERROR_RATE, TOPS = 0.05, (25, 50, 100)
 
 
@@ -221,25 +222,27 @@ def errors():
         print_precision("  the trained model itself", ranked, injected, time.process_time() - began)
 
 
-def forecast(draws=5, curves=2):
+def forecast(draws=4, sizes=(100, 200, 300)):
     """The truth is the mean gain of several draws, on the sentences of train that each leaves."""
     print_row("", "gain", "low", "high", "F1 now", "CPU s")
     for name, pool, _ in domains():
         orders = [draw(pool, 10 + number) for number in range(draws)]
-        for size in (100, 300):
-            before, after = np.transpose(
-                [
-                    [f1(train_tagger(o[:n], seed=seed), o[400:]) for n in (size, size + 100)]
-                    for seed, o in enumerate(orders)
-                ]
+        scores = np.array(
+            [
+                [f1(train_tagger(one[:size], seed=seed), one[-1500:]) for size in sizes]
+                for seed, one in enumerate(orders)
+            ]
+        )
+        for at, size in enumerate(sizes[:-1]):
+            gains = scores[:, at + 1] - scores[:, at]
+            gain, error = gains.mean(), t.ppf(0.975, draws - 1) * sem(gains)
+            print_row(
+                f"{name}, {size}, true", gain, gain - error, gain + error, scores[:, at].mean()
             )
-            gain, error = (after - before).mean(), 2.78 * (after - before).std(ddof=1) / draws**0.5
-            print_row(f"{name}, {size}, true", gain, gain - error, gain + error, before.mean())
-            for order in orders[:curves]:
-                began = time.process_time()
-                curve = learning_curve(order[:size])
-                gain, seconds = curve.forecasts[0].gain, time.process_time() - began
-                print_row("  forecast", gain.value, gain.low, gain.high, curve.f1, seconds)
+            began = time.process_time()
+            curve = learning_curve(orders[at][:size], more=sizes[at + 1] - size)
+            gain, seconds = curve.forecasts[0].gain, time.process_time() - began
+            print_row("  forecast", gain.value, gain.low, gain.high, curve.f1, seconds)
 
 
 if __name__ == "__main__":
