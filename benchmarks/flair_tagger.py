@@ -93,7 +93,7 @@ def run_flair(folder, epochs):
     (folder / "result.json").write_text(json.dumps([f1, seconds, round(speed)]))
 
 
-def main(python, epochs="5"):
+def main(python, epochs="3"):
     from peers import DATA, print_row
     from taggers import SEMEVAL
 
