@@ -11,6 +11,7 @@ from .rules.labeller import Labeller as Labeller
 from .rules.loading import load_pack as load_pack
 from .rules.saving import save_pack as save_pack
 from .syntax.analysis import analyse as analyse
+from .train.tagger import Tagger as Tagger
 from .workflows.agreement import agree as agree
 from .workflows.agreement import agree_on_counts as agree_on_counts
 from .workflows.answers import load_answers as load_answers

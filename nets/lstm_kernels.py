@@ -43,7 +43,7 @@ def _tanh(x: Any) -> Any:
 
 
 @compiled
-def _add_product(out: Array, left: Array, right: Array, spare: Array) -> None:
+def add_product(out: Array, left: Array, right: Array, spare: Array) -> None:
     """out += left @ right, by two rows and four terms. BLAS would start threads of its own."""
     rows, terms = left.shape
     for r in range(0, rows, 2):
@@ -82,7 +82,7 @@ def run(
     for count in range(time):
         t = count if step > 0 else time - 1 - count
         if count:
-            _add_product(gates[t], states[t - step], recurrent, spare)
+            add_product(gates[t], states[t - step], recurrent, spare)
         for n in range(sequences):
             if t >= lengths[n]:
                 continue
@@ -128,7 +128,7 @@ def run_back(
                 by_f[j] = carried[j] * before[j] * f[j] * (_ONE - f[j])
                 carried[j] *= f[j]
         if count:
-            _add_product(by_state[t - step], by_gate[t], recurrent, spare)
+            add_product(by_state[t - step], by_gate[t], recurrent, spare)
     return by_gate
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ..nets import lstm_kernels
 from ..nets.batching import make_batches
 from ..nets.compiling import Array, compiled
-from ..nets.lstm_kernels import _add_product as add_product
+from ..nets.lstm_kernels import add_product
 from .spelling import normal_form, spelling_features
 from .tagsets import CHUNK_TAGS, POS_TAGS
 from .tokens import Tokens
