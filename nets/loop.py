@@ -28,10 +28,15 @@ class Schedule:
     optimizer: OptimizerName = "adam"
     # The share of training over which the rate first rises from zero.
     warmup: float = 0.0
+    # For a dev set so small that its best epoch is a matter of luck.
+    keep_last: bool = False
 
     def rate(self, done: float) -> float:
         rate = self.learning_rate * (1 - done * (1 - self.final_rate))
         return rate * done / self.warmup if done < self.warmup else rate
+
+    def kept(self, history: Sequence["Epoch"]) -> "Epoch":
+        return history[-1] if self.keep_last else best_epoch(history)
 
 
 class Epoch(NamedTuple):
@@ -64,7 +69,7 @@ def fit(
         weights, best_weights = checkpoint.restore(optimizers)
         network.load_state_dict(weights, strict=False)
     for number in range(len(history) + 1, schedule.epochs + 1):
-        if history and len(history) - best_epoch(history).number >= max(schedule.patience, 1):
+        if history and len(history) - schedule.kept(history).number >= max(schedule.patience, 1):
             break
         rng = np.random.default_rng([schedule.seed, number])
         torch.manual_seed(int(rng.integers(2**32)))
@@ -86,7 +91,7 @@ def fit(
         network.eval()
         with torch.no_grad():
             history.append(Epoch(number, total / len(epoch_batches), float(dev_score())))
-        if best_epoch(history).number == number:
+        if schedule.kept(history).number == number:
             best_weights = _snapshot(network)
         if checkpoint:
             checkpoint.save(history, _snapshot(network), best_weights, optimizers)

@@ -9,6 +9,11 @@ from msgspec import structs
 from .settings import BUNDLED, Settings
 from .tagger import TrainingRecord
 
+_HIDDEN = (
+    "The rule pack was fitted on these reviews too, so they were tagged without its votes. "
+    "On other text the tagger reads them."
+)
+
 
 def model_card(settings: Settings, record: TrainingRecord) -> str:
     dev = record.dev
@@ -34,11 +39,13 @@ def model_card(settings: Settings, record: TrainingRecord) -> str:
         _table(("corpus", "reviews", "spans"), corpora),
         f"It learned from {record.train_reviews:,} reviews ({record.train_tokens:,} tokens). "
         "The vocabulary and the rule pack in this folder hold words from the corpus.",
+        *_raw_text(record),
         "## Scores",
         f"Exact spans on {dev.reviews:,} held-out reviews, after epoch {record.best_epoch} of "
         f"{len(record.history)}. These reviews chose the epoch and calibrated the confidence, so "
         "the scores lean high. They measure agreement with the corpus: if rules labelled it, "
         "agreement with those rules. `goldspan evaluate` scores the tagger on other reviews.",
+        *[_HIDDEN] * bool(settings.rules and settings.rules_know_corpus),
         _table(("label", "precision", "recall", "F1", "spans"), scores),
         "## Settings",
         _table(("setting", "value"), chosen),
@@ -48,6 +55,16 @@ def model_card(settings: Settings, record: TrainingRecord) -> str:
     if settings.encoder:
         sections.append("The folder `encoder` holds layers of the encoder, under its own licence.")
     return "\n\n".join(sections) + "\n"
+
+
+def _raw_text(record: TrainingRecord) -> list[str]:
+    raw = record.raw
+    if not (raw and raw.used):
+        return []
+    return [
+        f"It also learned from {raw.tokens:,} tokens of unlabelled reviews, as tagged by "
+        f"{_plain(raw.teacher)}. Without them its F1 below was {raw.plain_f1:.3f}."
+    ]
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

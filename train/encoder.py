@@ -45,6 +45,8 @@ class Encoder(nn.Module):
         self.tuned = [layer.requires_grad_(True) for layer in layers[frozen:]]
         self.frozen = list(layers[:frozen])
         self.cache: dict[Pieces, Tensor] = {}
+        # Whether raw text is cached too, since a student will read it again.
+        self.keeps_all = False
         self._pieces: dict[str, Pieces] = {}
 
         marked = self.tokenizer("a", return_special_tokens_mask=True)

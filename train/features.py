@@ -1,7 +1,8 @@
 """Turns reviews into the arrays that a tagger's network reads."""
 
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +28,8 @@ WORD_BYTES = 16
 # For each of the pack's labels, at a span's first token and at its others: the confidence of
 # the surest candidate, and whether the rules kept a span.
 VOTES_PER_LABEL = 4
-MAX_VOCABULARY = 100_000
+# Stands for every vote where the network is to do without them.
+HIDDEN_VOTE = -0.5
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,10 @@ class Observed:
             return self.tokens.per_word(case_of, np.uint8)
         codes: NDArray[np.uint8] = getattr(self.analysis, feature)
         return codes
+
+    def with_hidden_votes(self) -> "Observed":
+        hidden = None if self.votes is None else np.full_like(self.votes, HIDDEN_VOTE)
+        return replace(self, votes=hidden)
 
 
 @dataclass(frozen=True)
@@ -85,6 +91,11 @@ class Features:
     def tokens(self) -> Tokens:
         return self.observed.tokens
 
+    def only(self, tokens: NDArray[np.bool_]) -> "Features":
+        """The network will read just the windows that answer for these tokens."""
+        chosen = tokens[self.windows.firsts]
+        return replace(self, windows=Windows(*(column[chosen] for column in self.windows)))
+
 
 class Featurizer:
     def __init__(
@@ -114,11 +125,17 @@ class Featurizer:
         return Features(observed, bounds, windows, by_word, by_token)
 
 
-def make_vocabulary(observed: Observed) -> list[str]:
+def count_forms(observed: Observed, tokens: NDArray[np.bool_] | None = None) -> Counter[str]:
+    words = observed.tokens.word if tokens is None else observed.tokens.word[tokens]
+    counts = Counter[str]()
+    for form, count in zip(observed.forms, np.bincount(words).tolist(), strict=False):
+        counts[form] += count
+    return +counts
+
+
+def make_vocabulary(counts: Counter[str], size: int) -> list[str]:
     """The most frequent first."""
-    forms, numbers = np.unique(np.array(observed.forms, dtype=object), return_inverse=True)
-    counts = np.bincount(numbers[observed.tokens.word], minlength=len(forms))
-    return list(forms[np.argsort(-counts, kind="stable")[:MAX_VOCABULARY]])
+    return sorted(counts, key=lambda form: (-counts[form], form))[:size]
 
 
 def _word_bytes(word: str) -> bytes:

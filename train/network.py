@@ -66,7 +66,7 @@ class TaggerNetwork(nn.Module):
     ) -> None:
         super().__init__()
         settings = featurizer.settings
-        self.dropout = settings.dropout
+        self.dropout, self.reads_votes = settings.dropout, bool(votes)
         self.words = WordLayer(featurizer)
         self.encoder = encoder
         self.from_encoder = encoder and nn.Linear(encoder.width, settings.word_width)
@@ -108,7 +108,7 @@ class TaggerNetwork(nn.Module):
             embedding(self.tensor(features.by_token[name][batch.positions].astype(np.intp)))
             for name, embedding in self.tags.items()
         ]
-        if features.observed.votes is not None:
+        if self.reads_votes and features.observed.votes is not None:
             parts.append(self.tensor(features.observed.votes.take(batch.positions, 0)))
         return self._drop(self.lstm(self._drop(torch.cat(parts, -1)), self.tensor(batch.lengths)))
 

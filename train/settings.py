@@ -24,11 +24,14 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     features: tuple[Feature, ...] = ("word", "pos", "chunk", "case")
     rules: str | None = "generic"
+    # The pack was fitted on the corpus, so its votes there are too good to learn from.
+    rules_know_corpus: bool = False
     vectors: str | None = BUNDLED
     encoder: str | None = None
     encoder_layers: Count | None = None
     tuned_layers: Annotated[int, Meta(ge=0)] = 0
 
+    vocabulary: Count = 100_000
     word_width: Size = 96
     tag_width: Size = 8
     units: Size = 64
@@ -51,6 +54,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # None suits the number to the corpus: as many as read `training_tokens`, within limits.
     epochs: Count | None = None
     training_tokens: Count = 800_000
+    # None leaves raw reviews to the pack and to Word2Vec.
+    raw_tokens: Count | None = 500_000
     patience: Count | None = None
     dev_share: Annotated[float, Meta(gt=0, le=0.5)] = 0.1
 
@@ -95,6 +100,7 @@ PRESETS = {
         batch_sentences=32,
         epochs=5,
         patience=2,
+        raw_tokens=None,
     ),
 }
 

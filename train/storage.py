@@ -1,6 +1,7 @@
 """A tagger on disk: a folder that needs nothing else, and holds no pickle."""
 
 from collections.abc import Iterable
+from os import PathLike
 from pathlib import Path
 
 import msgspec
@@ -21,6 +22,7 @@ from .tagger import Tagger, TrainingRecord
 from .vectors import WordVectors
 
 MODEL_VERSION = 1
+MOVIE_TAGGER = Path(__file__).parent / "movie"
 CONFIG, CARD = "tagger.json", "README.md"
 _WEIGHTS, _VECTORS, _VOCABULARY = "weights.safetensors", "vectors.safetensors", "vocabulary.json"
 _HASHES, _SYNTAX, _RULES, _ENCODER = "trained-on.json", "syntax", "rules", "encoder"
@@ -83,8 +85,8 @@ def save_tagger(tagger: Tagger, folder: str | Path) -> None:
             tagger.network.encoder.save(draft / _ENCODER)
 
 
-def load_tagger(folder: str | Path) -> Tagger:
-    folder = Path(folder)
+def load_tagger(folder: str | PathLike[str] | None) -> Tagger:
+    folder = MOVIE_TAGGER if folder is None else Path(folder)
     if not (folder / CONFIG).is_file():
         raise GoldspanError(
             f"{folder} is not a model: it has no {CONFIG}. Name one that `goldspan train` wrote."

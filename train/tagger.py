@@ -38,6 +38,18 @@ class CorpusRecord(Struct, frozen=True):
     spans: dict[str, int]
 
 
+class RawRecord(Struct, frozen=True, kw_only=True):
+    """What came of the unlabelled reviews. The scores are from the dev split."""
+
+    teacher: str
+    tokens: int
+    plain_f1: float
+    student_f1: float
+    # If not, the tagger is that of plain training.
+    used: bool
+    out_of_time: bool
+
+
 class TrainingRecord(Struct, frozen=True, kw_only=True):
     """How a tagger came about. It holds no text of any review."""
 
@@ -48,6 +60,7 @@ class TrainingRecord(Struct, frozen=True, kw_only=True):
     history: list[EpochRecord]
     best_epoch: int
     dev: SpanScores
+    raw: RawRecord | None = None
 
 
 @dataclass

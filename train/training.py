@@ -1,8 +1,9 @@
 """Trains a tagger on a corpus."""
 
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from hashlib import blake2b
 from itertools import chain
 from pathlib import Path
@@ -16,15 +17,17 @@ from torch import Tensor
 from ..corpora import GoldspanError, Review, score_spans
 from ..nets.batching import Batch, make_batches
 from ..nets.checkpoint import Checkpoint, CheckpointError
-from ..nets.loop import Schedule, best_epoch, fit
+from ..nets.loop import Schedule, fit
 from ..nets.threads import one_thread
 from ..syntax.storage import load_network
 from .calibration import fit_calibration
 from .evaluation import judge_confidences
 from .examples import Corpus, Gold, check_labels, span_edges, split_reviews
-from .features import Features, Featurizer, Observer, make_vocabulary
+from .features import Features, Featurizer, Observer, count_forms, make_vocabulary
+from .lesson import FEWEST_STEPS, Lesson, Step
 from .network import BATCH_TOKENS, TaggerNetwork
 from .settings import Settings
+from .silver import labelled_by
 from .tagger import EpochRecord, Tagger, TrainingRecord, text_hash
 from .vectors import make_vectors
 
@@ -34,9 +37,10 @@ if TYPE_CHECKING:
 # Called anew for each pass over the raw reviews.
 RawReviews = Callable[[], Iterable[Review]]
 
+COPIED = "corpora that the rule pack labelled, so its votes are not read"
 _FEWEST_EPOCHS, _MOST_EPOCHS = 3, 40
-# A small corpus gets smaller batches, so that an epoch still makes this many updates.
-_FEWEST_STEPS = 16
+# With fewer spans in the dev split, the last epoch is a better bet than the one that scored best.
+_FEWEST_DEV_SPANS = 200
 
 
 class Watcher:
@@ -48,6 +52,8 @@ class Watcher:
     def epoch(self, record: EpochRecord, epochs: int) -> None: ...
 
     def resumed(self, epoch: int) -> None: ...
+
+    def note(self, message: str) -> None: ...
 
 
 @dataclass
@@ -76,14 +82,21 @@ class Trainer:
                     "Every review with spans is in the dev set too. Keep them apart."
                 )
         self.observer = _make_observer(self.settings, chain(reviews, self.raw()))
+        if self.observer.labeller and (copies := labelled_by(self.observer.labeller, self.corpus)):
+            self.corpus.notes[f"{COPIED} ({', '.join(copies)})"] = len(copies)
+            self.settings = msgspec.structs.replace(self.settings, rules=None)
+            self.observer = replace(self.observer, labeller=None)
         self.observed = self.observer(self.train, span_edges(self.train))
         # Tagging knows no span's edges, so neither may the dev tokens.
         self.observed_dev = self.observer(self.held_out)
+        if self.settings.rules_know_corpus:
+            self.observed = self.observed.with_hidden_votes()
+            self.observed_dev = self.observed_dev.with_hidden_votes()
         self.gold = Gold(self.train, self.observed.tokens, self.labels)
         self.corpus.notes += self.gold.notes
         self.importance = np.array([self.weights.get(r.id, 1) for r in self.train], np.float32)
         # What an encoder's frozen layers made of the corpus serves every run.
-        self._caches: dict[tuple[str, int], dict[Pieces, Tensor]] = {}
+        self.caches: dict[tuple[str, int], dict[Pieces, Tensor]] = {}
 
     def run(
         self,
@@ -93,19 +106,23 @@ class Trainer:
         device: torch.device | None = None,
         checkpoint: Path | None = None,
         watcher: Watcher | None = None,
+        lesson: Lesson | None = None,
     ) -> Tagger:
         """`settings` may differ from the trainer's own in the network and its schedule."""
         settings, watcher = settings or self.settings, watcher or Watcher()
+        # Votes that were hidden throughout training would be noise to the network.
+        if not self.observer.labeller or (settings.rules_know_corpus and not lesson):
+            settings = msgspec.structs.replace(settings, rules=None)
         # Threads only slow a small network down, and would make it depend on the machine.
         with nullcontext() if settings.encoder else one_thread(), torch.random.fork_rng([]):
-            tagger = self._build(settings, seed)
+            tagger = self._build(settings, seed, lesson)
             tagger.network.to(device)
             train, dev = map(tagger.featurizer, (self.observed, self.observed_dev))
             if encoder := tagger.network.encoder:
                 fill_cache(encoder, [train, dev], watcher)
             saved = Checkpoint(checkpoint, self._fingerprint(tagger, seed)) if checkpoint else None
             try:
-                history, best = self._fit(tagger, train, dev, seed, saved, watcher)
+                history, best = self._fit(tagger, train, dev, seed, saved, watcher, lesson)
             except CheckpointError as error:
                 raise GoldspanError(str(error)) from error
             predicted = tagger.predict(self.held_out, dev)
@@ -124,7 +141,19 @@ class Trainer:
             encoder.cache = {}
         return replace(tagger, calibration=calibration, record=record, trained_on=trained_on)
 
-    def _build(self, settings: Settings, seed: int) -> Tagger:
+    @contextmanager
+    def lending_cache(self, tagger: Tagger) -> Iterator[None]:
+        """What a tagger of this trainer encodes meanwhile is kept, if its student will need it."""
+        if encoder := tagger.network.encoder:
+            encoder.cache = self.caches[str(tagger.settings.encoder), len(encoder.frozen)]
+            encoder.keeps_all = bool(self.settings.encoder)
+        try:
+            yield
+        finally:
+            if encoder:
+                encoder.cache, encoder.keeps_all = {}, False
+
+    def _build(self, settings: Settings, seed: int, lesson: Lesson | None) -> Tagger:
         vectors = encoder = None
         if settings.vectors:
             vectors = make_vectors(settings.vectors, chain(self.corpus.reviews, self.raw()), seed)
@@ -133,12 +162,16 @@ class Trainer:
 
             torch.manual_seed(seed)
             encoder = Encoder(settings.encoder, settings)
-            encoder.cache = self._caches.setdefault((settings.encoder, len(encoder.frozen)), {})
-        vocabulary = make_vocabulary(self.observed) if "word" in settings.features else []
+            encoder.cache = self.caches.setdefault((settings.encoder, len(encoder.frozen)), {})
+        counts = count_forms(self.observed)
+        if lesson:
+            counts += count_forms(lesson.observed, lesson.taught)
+        vocabulary = make_vocabulary(counts, settings.vocabulary * ("word" in settings.features))
+        observer = self.observer if settings.rules else replace(self.observer, labeller=None)
         featurizer = Featurizer(settings, vocabulary, vectors)
         torch.manual_seed(seed)
-        network = TaggerNetwork(featurizer, len(self.labels), self.observer.vote_width, encoder)
-        return Tagger(self.labels, self.observer, featurizer, network)
+        network = TaggerNetwork(featurizer, len(self.labels), observer.vote_width, encoder)
+        return Tagger(self.labels, observer, featurizer, network)
 
     def _fit(
         self,
@@ -148,10 +181,12 @@ class Trainer:
         seed: int,
         checkpoint: Checkpoint | None,
         watcher: Watcher,
+        lesson: Lesson | None,
     ) -> tuple[list[EpochRecord], int]:
         settings, network, windows = tagger.settings, tagger.network, train.windows
-        schedule = _schedule(settings, len(train.tokens), seed)
-        batch_tokens = min(settings.batch_tokens, len(train.tokens) // _FEWEST_STEPS)
+        dev_spans = sum(len(review.spans or ()) for review in self.held_out)
+        schedule = _schedule(settings, len(train.tokens), dev_spans, seed)
+        batch_tokens = min(settings.batch_tokens, len(train.tokens) // FEWEST_STEPS) or 1
 
         def batches(rng: np.random.Generator | None) -> list[Batch]:
             size = settings.batch_sentences
@@ -166,6 +201,9 @@ class Trainer:
             gold = map(network.tensor, (self.gold.allowed(batch), batch.lengths, weights))
             return network.output.loss(network(train, batch), *gold) / sentences
 
+        def labelled_steps(rng: np.random.Generator) -> list[Step]:
+            return [partial(loss, batch) for batch in batches(rng)]
+
         def dev_score() -> float:
             return score_spans(self.held_out, tagger.predict(self.held_out, dev)).micro.f1
 
@@ -176,15 +214,17 @@ class Trainer:
             watcher.resumed(len(finished))
         history = fit(
             network,
-            batches,
-            loss,
+            lesson.mixed_in(tagger, labelled_steps, schedule.epochs, sentences / batch_tokens)
+            if lesson
+            else labelled_steps,
+            lambda step: step(),
             dev_score,
             schedule,
             lambda epoch: watcher.epoch(record(*epoch), schedule.epochs),
             on_step=lambda done: watcher.progress("Training", done),
             checkpoint=checkpoint,
         )
-        return [record(*epoch) for epoch in history], best_epoch(history).number
+        return [record(*epoch) for epoch in history], schedule.kept(history).number
 
     def _fingerprint(self, tagger: Tagger, seed: int) -> str:
         """Covers all that a run reads, so that only the very same run is resumed."""
@@ -205,7 +245,7 @@ def _make_observer(settings: Settings, reviews: Iterable[Review]) -> Observer:
     return Observer(load_network() if settings.needs_syntax else None, labeller)
 
 
-def _schedule(settings: Settings, tokens: int, seed: int) -> Schedule:
+def _schedule(settings: Settings, tokens: int, dev_spans: int, seed: int) -> Schedule:
     suited = min(max(round(settings.training_tokens / tokens), _FEWEST_EPOCHS), _MOST_EPOCHS)
     epochs = settings.epochs or suited
     return Schedule(
@@ -218,6 +258,7 @@ def _schedule(settings: Settings, tokens: int, seed: int) -> Schedule:
         seed=seed,
         optimizer=settings.optimizer,
         warmup=settings.warmup,
+        keep_last=dev_spans < _FEWEST_DEV_SPANS and not settings.patience,
     )
 
 

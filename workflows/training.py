@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from ..corpora import GoldspanError, Review, as_reviews, read_reviews
+from ..corpora.errors import import_extra
 from ..corpora.options import DEFAULT_OPTIONS, ReadOptions
 from ..reports.wording import describe_inputs
 from ..train.examples import Corpus
-from ..train.settings import choose_settings
-from ..train.storage import check_destination, save_tagger
+from ..train.settings import Settings, choose_settings
+from ..train.storage import check_destination, load_tagger, save_tagger
 from ..train.tagger import EpochRecord, Tagger
+from ..train.teaching import BEST, DEFAULT_MINUTES, Teaching
 from ..train.training import Trainer, Watcher
 from .progress import progress_bar
 from .taggers import Location, find_device
@@ -29,6 +31,8 @@ def train_tagger(
     variant: str | None = None,
     settings: Mapping[str, Any] | None = None,
     unlabelled: Any = (),
+    teacher: Location | Tagger | None = None,
+    minutes: float | None = None,
     dev: Any = None,
     seed: int = 0,
     device: str = "auto",
@@ -40,17 +44,27 @@ def train_tagger(
 
     `settings` changes the preset's, as in `{"rules": "movie", "epochs": 10}`. With `out`, the same
     call resumes a run that was interrupted.
+
+    `unlabelled` reviews are tagged by the `teacher` (`"best"`, a model, or by default the tagger
+    itself) and learned from, for at most `minutes`.
     """
     chosen, target = choose_settings(preset, variant, settings), find_device(device)
     corpora, unlabelled = listed(corpora), listed(unlabelled)
     dev = None if dev is None else listed(dev)
+    _check_teaching(unlabelled, chosen, teacher, minutes)
     checkpoint = None
     if out is not None:
         folder = Path(out).resolve()
         named = [*corpora, *unlabelled, *(dev or ()), chosen.rules, chosen.vectors, chosen.encoder]
+        named.append(None if teacher == BEST else teacher)
         check_destination(Path(out), [Path(each) for each in named if each and is_path(each)])
         folder.parent.mkdir(parents=True, exist_ok=True)
         checkpoint = folder.with_name(f"{folder.name}.checkpoint")
+    if teacher == BEST:
+        import_extra("transformers", "encoders", "The teacher")
+    elif teacher is not None and not isinstance(teacher, Tagger):
+        teacher = load_tagger(teacher)
+        teacher.network.to(target)
     trainer = Trainer(
         read_corpus(corpora, options),
         chosen,
@@ -60,7 +74,11 @@ def train_tagger(
     trainer.corpus.report(tell)
     with closing(Display(progress, tell)) as display:
         try:
-            tagger = trainer.run(seed, device=target, checkpoint=checkpoint, watcher=display)
+            if unlabelled and chosen.raw_tokens:
+                teaching = Teaching(trainer, teacher, minutes or DEFAULT_MINUTES, target, display)
+                tagger = teaching.run(seed, checkpoint)
+            else:
+                tagger = trainer.run(seed, device=target, checkpoint=checkpoint, watcher=display)
         except KeyboardInterrupt:
             if checkpoint and checkpoint.exists():
                 tell("Stopped. The same command resumes after the last whole epoch.")
@@ -114,8 +132,22 @@ class Display(Watcher):
     def resumed(self, epoch: int) -> None:
         self.tell(f"Resuming after epoch {epoch}.")
 
+    def note(self, message: str) -> None:
+        self.tell(message)
+
     def close(self) -> None:
         self.bars.close()
+
+
+def _check_teaching(
+    unlabelled: list[Any], settings: Settings, teacher: object, minutes: float | None
+) -> None:
+    if not unlabelled and (teacher is not None or minutes is not None):
+        raise GoldspanError("--teacher and --minutes are for raw reviews. Add --unlabelled INPUT.")
+    if teacher is not None and not settings.raw_tokens:
+        raise GoldspanError("With raw_tokens=none a teacher reads nothing. Set it to a number.")
+    if minutes is not None and not minutes > 0:
+        raise GoldspanError(f"--minutes must be more than 0, not {minutes}.")
 
 
 def _raw_reviews(sources: list[Any], options: ReadOptions) -> Callable[[], Iterable[Review]]:

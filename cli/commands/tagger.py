@@ -17,7 +17,10 @@ _corpora_argument = click.argument(
     "corpora", nargs=-1, required=True, metavar="CORPUS...", type=click.Path(allow_dash=True)
 )
 _model_option = click.option(
-    "--model", metavar="MODEL", type=click.Path(), help="A folder that `goldspan train` wrote."
+    "--model",
+    metavar="MODEL",
+    type=click.Path(),
+    help="A folder that `goldspan train` wrote.  [default: the bundled movie tagger]",
 )
 _device_option = click.option(
     "--device", default="auto", show_default=True, metavar="NAME", help="auto, cpu, cuda or cuda:N."
@@ -80,7 +83,15 @@ _set_option = click.option(
     multiple=True,
     metavar="INPUT",
     type=click.Path(),
-    help="Raw reviews, for the pack to adapt to and for word2vec. Repeatable.",
+    help="Raw reviews to learn from as well. Repeatable.",
+)
+@click.option(
+    "--teacher",
+    metavar="best|MODEL",
+    help="What tags the raw reviews for the tagger to learn from.  [default: the tagger itself]",
+)
+@click.option(
+    "--minutes", type=float, metavar="N", help="Time for the raw reviews at most.  [default: 10]"
 )
 @click.option(
     "--dev",

@@ -1,0 +1,122 @@
+"""What raw text adds to a few labelled reviews, and to none; and the bundled movie tagger.
+
+python benchmarks/few_labels.py restaurants|laptops|movies [fast|teacher|best|distilled ...]
+python benchmarks/few_labels.py silver|bundled
+
+Figures are exact-span F1 on the test sets. The draws share what the frozen encoder made of each
+sentence. The IMDb spans are model-labelled.
+"""
+
+import random
+import sys
+import tempfile
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from peers import DATA, GOLDSPAN, print_row, spacy_characters_per_second, speed_input, timed
+
+import goldspan
+from goldspan.corpora import as_reviews, read_reviews, score_spans
+from goldspan.rules import Labeller
+from goldspan.train.settings import choose_settings
+from goldspan.train.storage import MOVIE_TAGGER
+from goldspan.train.teaching import Teaching
+from goldspan.train.training import Trainer, Watcher, fill_cache
+from goldspan.workflows.training import read_corpus
+
+# The train and test sets, the size of a draw, and the pack. The packs have seen all of the movies.
+TASKS = {
+    "restaurants": (
+        "semeval/Restaurants_Train_v2.xml",
+        "semeval/Restaurants_Test_Gold.xml",
+        300,
+        "generic",
+    ),
+    "laptops": ("semeval/Laptop_Train_v2.xml", "semeval/Laptops_Test_Gold.xml", 300, "generic"),
+    "movies": ("imdb/spans-train.jsonl", "imdb/spans-test.jsonl", 100, "none"),
+}
+# The preset, the teacher, and changes to the preset.
+WAYS = {
+    "fast": ("fast", None, {}),
+    "teacher": ("fast", "best", {}),
+    "best": ("best", None, {}),
+    "distilled": ("best", None, {"encoder": "distilbert/distilroberta-base"}),
+}
+DRAWS = range(3)
+CACHES = {}
+
+
+class RecordingTrainer(Trainer):
+    """Keeps every tagger that it makes, so that those which are dropped can be scored too."""
+
+    def __post_init__(self):
+        super().__post_init__()
+        self.caches, self.made = CACHES, []
+
+    def run(self, *arguments, **named):
+        self.made.append(super().run(*arguments, **named))
+        return self.made[-1]
+
+    def f1(self, tagger, test):
+        features = tagger.featurizer(tagger.observer(test))
+        with self.lending_cache(tagger):
+            if tagger.network.encoder:
+                fill_cache(tagger.network.encoder, [features], Watcher())
+            return score_spans(test, tagger.predict(test, features)).micro.f1
+
+
+def one_draw(task, way, seed):
+    (train, test, size, rules), (preset, teacher, changes) = TASKS[task], WAYS[way]
+    reviews, test = list(read_reviews(DATA / train)), read_corpus(DATA / test).reviews
+    random.Random(seed).shuffle(reviews)
+    raw = [{"text": review.text} for review in reviews[size:]]
+    settings = choose_settings(preset, changes=changes | {"rules": rules})
+    trainer = RecordingTrainer(read_corpus(reviews[:size]), settings, lambda: as_reviews(raw))
+    used = Teaching(trainer, teacher, minutes=600).run(seed).record.raw.used
+    plain, student = (trainer.f1(trainer.made[at], test) for at in (0, -1))
+    return plain, student, student if used else plain
+
+
+def few_labels(task, ways):
+    print_row(task, "plain", "student", "kept")
+    for way in ways:
+        rows = []
+        for seed in DRAWS:
+            rows.append(one_draw(task, way, seed))
+            print_row(f"{way}, draw {seed}", *rows[-1])
+        print_row(f"{way}, mean", *np.mean(rows, 0))
+
+
+def silver():
+    """The pack labels the train text, and a tagger learns from that with the default settings."""
+    print_row("no gold", "rules", "tagger")
+    for task, (train, test, _, _) in TASKS.items():
+        pack, train = ("movie", "imdb/unsup.jsonl.gz") if task == "movies" else ("generic", train)
+        reviews = list(islice(read_reviews(DATA / train, keep_spans=False), 3100))
+        labeller, test = Labeller(pack).adapted(reviews)[0], read_corpus(DATA / test).reviews
+        both = (labeller.label, goldspan.train_tagger(labeller.label(reviews)))
+        print_row(f"{task}, {pack}", *(score_spans(test, each(test)).micro.f1 for each in both))
+
+
+def bundled():
+    test = read_corpus(DATA / TASKS["movies"][1]).reviews
+    labels = goldspan.load().labels
+    print_row("", *labels, "all")
+    for name, marks in (("movie pack", Labeller().label), ("bundled tagger", goldspan.load())):
+        scores = score_spans(test, marks(test))
+        print_row(name, *(scores.labels[label].f1 for label in labels), scores.micro.f1)
+    print_row("MB", sum(f.stat().st_size for f in MOVIE_TAGGER.rglob("*") if f.is_file()) / 1e6)
+    with tempfile.TemporaryDirectory() as folder:
+        reviews, characters = speed_input(folder)
+        cost = timed(*GOLDSPAN, "tag", reviews, "-o", Path(folder) / "out.jsonl", "--workers", 1)
+    speed, peer = characters / cost.cpu_seconds, spacy_characters_per_second()
+    print_row("CPU s, chars/s, spaCy's, ratio", cost[0], round(speed), round(peer), speed / peer)
+
+
+if __name__ == "__main__":
+    task, *ways = sys.argv[1:]
+    if task in TASKS:
+        few_labels(task, ways or WAYS)
+    else:
+        {"silver": silver, "bundled": bundled}[task]()
