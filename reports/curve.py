@@ -74,7 +74,8 @@ def _method(curve: Curve) -> str:
     return (
         f"Measured by {curve.folds}-fold cross-validation on {scored}. The forecast extends a "
         "power law to more reviews like these. Its intervals are for the average gain only: "
-        "the present F1 is as uncertain as the measured ones, and single training runs scatter."
+        "the present F1 is as uncertain as the measured ones, and single training runs scatter. "
+        "From a few hundred sentences, the forecast tends to run low."
     )
 
 
