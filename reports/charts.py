@@ -18,23 +18,27 @@ def interval_bar(
     def x(share: float) -> float:
         return 5 + 110 * min(max(share, 0), 1)
 
-    parts = [_tag("line", "grid", x1=x(0), x2=x(1), y1=7, y2=7)]
-    parts += [_tag("line", "grid", x1=x(tick), x2=x(tick), y1=3, y2=11) for tick in (0, 0.5, 1)]
+    parts = [svg_element("line", "grid", x1=x(0), x2=x(1), y1=7, y2=7)]
+    parts += [
+        svg_element("line", "grid", x1=x(tick), x2=x(tick), y1=3, y2=11) for tick in (0, 0.5, 1)
+    ]
     if low is not None and high is not None:
-        parts.append(_tag("line", "interval", x1=x(low), x2=x(high), y1=7, y2=7))
+        parts.append(svg_element("line", "interval", x1=x(low), x2=x(high), y1=7, y2=7))
     if value is not None:
-        parts.append(_tag("circle", "dot", cx=x(value), cy=7, r=3))
-    return _svg(120, 14, figure(value), parts)
+        parts.append(svg_element("circle", "dot", cx=x(value), cy=7, r=3))
+    return svg_image(120, 14, figure(value), parts)
 
 
 def stacked_bar(counts: Mapping[str, float], width: int = 160) -> Markup:
     """Up to four parts of a whole, in the shades s0 to s3."""
     parts, left, total = [], 0.0, sum(counts.values()) or 1
     for number, (name, count) in enumerate(counts.items()):
-        hint, share = _tag("title", content=f"{name}: {count / total:.0%}"), count / total
-        parts.append(_tag("rect", f"s{number}", hint, x=left, width=share * width, height=12))
+        hint, share = svg_element("title", content=f"{name}: {count / total:.0%}"), count / total
+        parts.append(
+            svg_element("rect", f"s{number}", hint, x=left, width=share * width, height=12)
+        )
         left += share * width
-    return _svg(width, 12, ", ".join(counts), parts)
+    return svg_image(width, 12, ", ".join(counts), parts)
 
 
 def heat_map(
@@ -59,34 +63,36 @@ def heat_map(
         x, y = left + (number + 0.5) * width, top - 7
         if upright:
             turn = f"rotate(-90 {x:.1f} {y:.1f})"
-            parts.append(_tag("text", "", _short(name), x=x, y=y + 4, transform=turn))
+            parts.append(svg_element("text", "", _short(name), x=x, y=y + 4, transform=turn))
         else:
-            parts.append(_tag("text", "middle", name, x=x, y=y))
+            parts.append(svg_element("text", "middle", name, x=x, y=y))
     for row, (name, line) in enumerate(zip(rows, values, strict=True)):
         y = top + row * height
         baseline = y + height / 2 + 3.5
-        parts.append(_tag("text", "end", _short(name), x=left - 7, y=baseline))
+        parts.append(svg_element("text", "end", _short(name), x=left - 7, y=baseline))
         for column, value in enumerate(line):
             x = left + column * width
             box = {"x": x, "y": y, "width": width - 1, "height": height - 1}
             if value is None:
-                parts.append(_tag("rect", "blank", "", **box))
+                parts.append(svg_element("rect", "blank", "", **box))
                 continue
             depth = min(max((value - scale[0]) / (scale[1] - scale[0] or 1), 0), 1)
-            hint = _tag("title", content=f"{name}, {columns[column]}: {show(value)}")
-            parts.append(_tag("rect", "", hint, fill=_shade(depth), **box))
+            hint = svg_element("title", content=f"{name}, {columns[column]}: {show(value)}")
+            parts.append(svg_element("rect", "", hint, fill=_shade(depth), **box))
             if roomy:
                 style = "middle cell light" if depth > 0.6 else "middle cell"
                 style += " nil" * (abs(value) < 0.005)
-                parts.append(_tag("text", style, show(value), x=x + width / 2, y=baseline))
+                parts.append(svg_element("text", style, show(value), x=x + width / 2, y=baseline))
     bottom = top + height * len(rows) + 9
     parts += [
-        _tag("rect", fill=_shade(step / 9), x=left + 36 + 6 * step, y=bottom, width=6, height=8)
+        svg_element(
+            "rect", fill=_shade(step / 9), x=left + 36 + 6 * step, y=bottom, width=6, height=8
+        )
         for step in range(10)
     ]
-    parts.append(_tag("text", "end cell", show(float(scale[0])), x=left + 31, y=bottom + 8))
-    parts.append(_tag("text", "cell", show(float(scale[1])), x=left + 101, y=bottom + 8))
-    return _svg(left + max(width * len(columns), 136), bottom + 11, description, parts)
+    parts.append(svg_element("text", "end cell", show(float(scale[0])), x=left + 31, y=bottom + 8))
+    parts.append(svg_element("text", "cell", show(float(scale[1])), x=left + 101, y=bottom + 8))
+    return svg_image(left + max(width * len(columns), 136), bottom + 11, description, parts)
 
 
 def line_chart(
@@ -105,27 +111,30 @@ def line_chart(
             230 - 200 * (y - y_low) / (y_high - y_low or 1),
         )
 
-    parts = [_tag("text", "", y_title, x=8, y=14), _tag("text", "middle", x_title, x=256, y=268)]
+    parts = [
+        svg_element("text", "", y_title, x=8, y=14),
+        svg_element("text", "middle", x_title, x=256, y=268),
+    ]
     for step in range(5):
         value = y_low + (y_high - y_low) * step / 4
         y = place(x_low, value)[1]
-        parts.append(_tag("line", "grid", x1=56, x2=456, y1=y, y2=y))
-        parts.append(_tag("text", "end", f"{value:.3g}", x=48, y=y + 4))
+        parts.append(svg_element("line", "grid", x1=56, x2=456, y1=y, y2=y))
+        parts.append(svg_element("text", "end", f"{value:.3g}", x=48, y=y + 4))
     free = 0.0
     for value in sorted({x for x, _ in points}):
         if (x := place(value, 0)[0]) >= free:
-            parts.append(_tag("text", "middle", f"{value:,.10g}", x=x, y=248))
+            parts.append(svg_element("text", "middle", f"{value:,.10g}", x=x, y=248))
             free = x + 44
     for number, (name, line) in enumerate(series.items()):
         path = " ".join("{:.1f},{:.1f}".format(*place(*point)) for point in line)
-        drawn = [_tag("polyline", points=path)]
+        drawn = [svg_element("polyline", points=path)]
         for point in line:
             x, y = place(*point)
-            hint = _tag("title", content=f"{name}: {point[1]:.3g} at {point[0]:,.10g}")
-            drawn.append(_tag("circle", "", hint, cx=x, cy=y, r=3))
-        drawn.append(_tag("text", "", _short(name), x=470, y=34 + 18 * number))
-        parts.append(_tag("g", f"series c{number % 12}", Markup().join(drawn)))
-    return _svg(476 + _width(list(series)), 274, f"{y_title} by {x_title}", parts)
+            hint = svg_element("title", content=f"{name}: {point[1]:.3g} at {point[0]:,.10g}")
+            drawn.append(svg_element("circle", "", hint, cx=x, cy=y, r=3))
+        drawn.append(svg_element("text", "", _short(name), x=470, y=34 + 18 * number))
+        parts.append(svg_element("g", f"series c{number % 12}", Markup().join(drawn)))
+    return svg_image(476 + _width(list(series)), 274, f"{y_title} by {x_title}", parts)
 
 
 def _shade(depth: float) -> str:
@@ -145,7 +154,7 @@ def _width(names: Sequence[str]) -> float:
     return _CHARACTER_WIDTH * max(letters, default=0)
 
 
-def _tag(name: str, style: str = "", content: str = "", **attributes: object) -> Markup:
+def svg_element(name: str, style: str = "", content: str = "", **attributes: object) -> Markup:
     pairs = Markup().join(
         Markup(' {}="{}"').format(key, round(value, 1) if isinstance(value, float) else value)
         for key, value in {"class": style, **attributes}.items()
@@ -154,6 +163,8 @@ def _tag(name: str, style: str = "", content: str = "", **attributes: object) ->
     return Markup("<{0}{1}>{2}</{0}>").format(name, pairs, content)
 
 
-def _svg(width: float, height: float, description: str, parts: Sequence[Markup]) -> Markup:
+def svg_image(width: float, height: float, description: str, parts: Sequence[Markup]) -> Markup:
     box = {"viewBox": f"0 0 {width:.0f} {height:.0f}", "aria-label": description, "role": "img"}
-    return _tag("svg", "", Markup().join(parts), width=round(width), height=round(height), **box)
+    return svg_element(
+        "svg", "", Markup().join(parts), width=round(width), height=round(height), **box
+    )

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from msgspec import Struct
 
 from ..annotate.bootstrap import Estimate
-from .charts import _svg, _tag
+from .charts import svg_element, svg_image
 from .page import write_page
 from .terminal import format_table
 from .wording import figure, plural
@@ -107,25 +107,28 @@ def _chart(curve: Curve) -> Markup:
     def y(f1: float | None) -> float:
         return 270 - 240 * (10 * (f1 or 0) - low) / (high - low)
 
-    parts = [_tag("text", "", "F1", x=8, y=14), _tag("text", "middle", "reviews", x=336, y=308)]
+    parts = [
+        svg_element("text", "", "F1", x=8, y=14),
+        svg_element("text", "middle", "reviews", x=336, y=308),
+    ]
     for tenth in range(low, high + 1):
-        parts.append(_tag("line", "grid", x1=56, x2=616, y1=y(tenth / 10), y2=y(tenth / 10)))
-        parts.append(_tag("text", "end", f"{tenth / 10:.1f}", x=48, y=y(tenth / 10) + 4))
+        parts.append(svg_element("line", "grid", x1=56, x2=616, y1=y(tenth / 10), y2=y(tenth / 10)))
+        parts.append(svg_element("text", "end", f"{tenth / 10:.1f}", x=48, y=y(tenth / 10) + 4))
     free, measured = 0.0, len(curve.points)
     for size, f1, _ in rows:
         if x(size) >= free:
-            parts.append(_tag("text", "middle", f"{size:,}", x=x(size), y=288))
+            parts.append(svg_element("text", "middle", f"{size:,}", x=x(size), y=288))
             free = x(size) + 36
         if f1.low is not None:
             parts.append(
-                _tag("line", "interval", x1=x(size), x2=x(size), y1=y(f1.low), y2=y(f1.high))
+                svg_element("line", "interval", x1=x(size), x2=x(size), y1=y(f1.low), y2=y(f1.high))
             )
     for line, dashes in ((rows[:measured], ""), (rows[measured - 1 :], "5 4")):
         path = " ".join(f"{x(size):.1f},{y(f1.value):.1f}" for size, f1, _ in line)
-        drawn = _tag("polyline", "", "", points=path, **{"stroke-dasharray": dashes})
-        parts.append(_tag("g", "series c0", drawn))
+        drawn = svg_element("polyline", "", "", points=path, **{"stroke-dasharray": dashes})
+        parts.append(svg_element("g", "series c0", drawn))
     for size, f1, kind in rows:
-        hint = _tag("title", content=f"{kind}: {figure(f1.value, 3)} at {size:,}")
-        parts.append(_tag("circle", "dot", hint, cx=x(size), cy=y(f1.value), r=3.5))
-    parts.append(_tag("text", "middle", "now", x=x(curve.reviews), y=y(curve.f1) - 10))
-    return _svg(640, 314, "F1 by the number of reviews", parts)
+        hint = svg_element("title", content=f"{kind}: {figure(f1.value, 3)} at {size:,}")
+        parts.append(svg_element("circle", "dot", hint, cx=x(size), cy=y(f1.value), r=3.5))
+    parts.append(svg_element("text", "middle", "now", x=x(curve.reviews), y=y(curve.f1) - 10))
+    return svg_image(640, 314, "F1 by the number of reviews", parts)

@@ -52,7 +52,7 @@ def score(gold: Inputs, predicted: Inputs, options: ReadOptions = DEFAULT_OPTION
         raise GoldspanError("only one of the gold and the predictions can come from stdin.")
     scores = score_spans(
         read_reviews(gold_paths, options),
-        read_reviews(predicted_paths, DEFAULT_OPTIONS if _is_ours(predicted_paths) else options),
+        read_reviews(predicted_paths, options_for(predicted_paths, options)),
     )
     gold_name, predicted_name = ", ".join(gold_paths), ", ".join(predicted_paths)
     if not scores.reviews:
@@ -65,7 +65,9 @@ def score(gold: Inputs, predicted: Inputs, options: ReadOptions = DEFAULT_OPTION
     return scores
 
 
-def _is_ours(paths: list[str]) -> bool:
+def options_for(paths: list[str], options: ReadOptions) -> ReadOptions:
+    """Where options may describe another input, they do not apply to what goldspan wrote."""
     # A pipe cannot be looked at twice, and what is piped in is most likely goldspan's.
     files = (path for path in paths if Path(path).is_file())
-    return all(is_own_output(source) for path in files for source in open_sources(path, "utf-8"))
+    ours = all(is_own_output(source) for path in files for source in open_sources(path, "utf-8"))
+    return DEFAULT_OPTIONS if ours else options

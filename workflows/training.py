@@ -17,6 +17,7 @@ from ..train.storage import check_destination, load_tagger, save_tagger
 from ..train.tagger import EpochRecord, Tagger
 from ..train.teaching import BEST, DEFAULT_MINUTES, Teaching
 from ..train.training import Trainer, Watcher
+from .corpus import options_for
 from .progress import progress_bar
 from .taggers import Location, find_device
 
@@ -65,11 +66,13 @@ def train_tagger(
     elif teacher is not None and not isinstance(teacher, Tagger):
         teacher = load_tagger(teacher)
         teacher.network.to(target)
+    labelled = [fspath(each) for each in (*corpora, *(dev or ())) if is_path(each)]
+    own_options = options_for(labelled, options) if unlabelled else options
     trainer = Trainer(
-        read_corpus(corpora, options),
+        read_corpus(corpora, own_options),
         chosen,
         raw=_raw_reviews(unlabelled, options),
-        dev=None if dev is None else read_corpus(dev, options).reviews,
+        dev=None if dev is None else read_corpus(dev, own_options).reviews,
     )
     trainer.corpus.report(tell)
     with closing(Display(progress, tell)) as display:

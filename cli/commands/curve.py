@@ -6,11 +6,11 @@ import click
 
 from ..options import input_options
 from ..output import json_option, note, print_json
-from .tagger import _corpora_argument, _set_option, _tell
+from .tagger import corpora_argument, set_option, tell
 
 
 @click.command()
-@_corpora_argument
+@corpora_argument
 @click.option(
     "--more",
     type=click.IntRange(1),
@@ -26,7 +26,7 @@ from .tagger import _corpora_argument, _set_option, _tell
 )
 @click.option("--rules", metavar="PACK", help="As for `train`.  [default: generic]")
 @click.option("--seed", type=click.IntRange(0, 2**31), default=0, show_default=True)
-@_set_option
+@set_option
 @json_option
 @input_options
 def curve(
@@ -40,7 +40,7 @@ def curve(
     from ...workflows.curve import learning_curve
 
     changes |= {"rules": rules} if rules else {}
-    result = learning_curve(corpora, settings=changes, progress=True, tell=_tell, **rest)
+    result = learning_curve(corpora, settings=changes, progress=True, tell=tell, **rest)
     if as_json:
         print_json(result)
     else:

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ...reports.terminal import printable
-from ..options import input_options, inputs_argument, output_option
+from ..options import input_options, inputs_argument, output_option, workers_option
 from ..output import json_option, note, print_json, print_table, print_written
 
 if TYPE_CHECKING:
     from ...corpora import SpanScores
 
-_corpora_argument = click.argument(
+corpora_argument = click.argument(
     "corpora", nargs=-1, required=True, metavar="CORPUS...", type=click.Path(allow_dash=True)
 )
 _model_option = click.option(
@@ -27,7 +27,7 @@ _device_option = click.option(
 )
 
 
-def _tell(message: str) -> None:
+def tell(message: str) -> None:
     # A progress bar makes room for what goes through sys.stderr, which click.echo bypasses.
     print(printable(message), file=sys.stderr, flush=True)
 
@@ -39,7 +39,7 @@ def _parse_changes(context: click.Context, _: click.Parameter, pairs: Sequence[s
     return {name.strip(): value.strip() for name, value in (pair.split("=", 1) for pair in pairs)}
 
 
-_set_option = click.option(
+set_option = click.option(
     "--set",
     "changes",
     multiple=True,
@@ -50,7 +50,7 @@ _set_option = click.option(
 
 
 @click.command()
-@_corpora_argument
+@corpora_argument
 @click.option(
     "-o",
     "--output",
@@ -102,7 +102,7 @@ _set_option = click.option(
 )
 @click.option("--epochs", type=click.IntRange(min=1), help="[default: suited to the corpus]")
 @click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, show_default=True)
-@_set_option
+@set_option
 @_device_option
 @json_option
 @input_options
@@ -123,7 +123,7 @@ def train(
     named = {name: chosen.pop(name) for name in ("rules", "vectors", "encoder", "epochs")}
     changes |= {name: value for name, value in named.items() if value is not None}
     tagger = train_tagger(
-        corpora, out, settings=changes, dev=dev or None, progress=True, tell=_tell, **chosen
+        corpora, out, settings=changes, dev=dev or None, progress=True, tell=tell, **chosen
     )
     assert tagger.record is not None
     record = tagger.record
@@ -141,7 +141,7 @@ def train(
 @inputs_argument
 @output_option
 @_model_option
-@click.option("--workers", type=click.IntRange(min=1), metavar="N", help="[default: all cores]")
+@workers_option
 @_device_option
 @json_option
 @input_options
@@ -153,7 +153,7 @@ def tag(inputs: tuple[str, ...], out: str, as_json: bool, **chosen: Any) -> None
 
 
 @click.command()
-@_corpora_argument
+@corpora_argument
 @_model_option
 @click.option(
     "--html", metavar="OUT", type=click.Path(), help="Write the error analysis as a page."
@@ -165,7 +165,7 @@ def evaluate(corpora: tuple[str, ...], html: str | None, as_json: bool, **chosen
     """Score a tagger on labelled reviews, and analyse its errors."""
     from ...workflows import evaluation
 
-    result = evaluation.evaluate(corpora, html=html, progress=True, tell=_tell, **chosen)
+    result = evaluation.evaluate(corpora, html=html, progress=True, tell=tell, **chosen)
     if as_json:
         print_json(result)
     else:
@@ -175,7 +175,7 @@ def evaluate(corpora: tuple[str, ...], html: str | None, as_json: bool, **chosen
 
 
 @click.command()
-@_corpora_argument
+@corpora_argument
 @click.option(
     "--test",
     "tests",
@@ -198,7 +198,7 @@ def evaluate(corpora: tuple[str, ...], html: str | None, as_json: bool, **chosen
     show_default=True,
     help="Runs of each variant.",
 )
-@_set_option
+@set_option
 @_device_option
 @json_option
 @input_options
@@ -209,7 +209,7 @@ def ablate(corpora: tuple[str, ...], changes: dict[str, Any], as_json: bool, **c
     """
     from ...workflows import evaluation
 
-    ablation = evaluation.ablate(corpora, settings=changes, progress=True, tell=_tell, **chosen)
+    ablation = evaluation.ablate(corpora, settings=changes, progress=True, tell=tell, **chosen)
     if as_json:
         print_json(ablation)
         return
