@@ -1,4 +1,7 @@
-"""A tagger as a spaCy component: `nlp.add_pipe("goldspan", config={"model": "folder"})`."""
+"""A tagger as a spaCy component: `nlp.add_pipe("goldspan", config={"model": "folder"})`.
+
+Without a model it is the bundled movie tagger.
+"""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -8,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 from spacy.util import filter_spans, minibatch
 
-from ..corpora import GoldspanError, Review
+from ..corpora import Review
 
 if TYPE_CHECKING:
     from .tagger import Tagger
@@ -28,8 +31,6 @@ class TaggerComponent:
     def tagger(self) -> "Tagger":
         """Loaded on first use, since a saved pipeline brings its own copy of the model."""
         if self._tagger is None:
-            if self.model is None:
-                raise GoldspanError('Name a model: add_pipe("goldspan", config={"model": FOLDER}).')
             from .storage import load_tagger
 
             self._tagger = load_tagger(self.model)

@@ -30,6 +30,8 @@ _MOST_BELIEFS = 50_000_000
 # How far the rules pull a tagger that is its own teacher. Alone, it would learn nothing new.
 _RULES_SHARE = 0.3
 _SECONDS_TO_JUDGE_SPEED = 10
+# The noise that keeps a tagger from memorising a small corpus would keep it from its teacher too.
+_STUDENT_WORD_DROPOUT, _STUDENT_DROPOUT, _STUDENT_RATE_SHARE = 0.25, 0.1, 0.6
 
 
 class _OutOfTime(Exception):
@@ -90,7 +92,10 @@ class Teaching:
         teacher = self._find_teacher(seed) or plain
         lesson = self._prepare(raw, sentences, plain, teacher)
         watcher.note(f"Training again, with {lesson.taught.sum():,} tokens of raw text.")
-        student = trainer.run(seed, device=self.device, watcher=watcher, lesson=lesson)
+        settings = trainer.settings if teacher is plain else _student_settings(trainer.settings)
+        student = trainer.run(
+            seed, settings=settings, device=self.device, watcher=watcher, lesson=lesson
+        )
         kept = student if _dev_f1(student) >= _dev_f1(plain) else plain
         record = RawRecord(
             teacher=ITSELF if teacher is plain else _describe(teacher),
@@ -158,6 +163,15 @@ def teacher_settings(student: Settings) -> Settings:
     """The `best` preset, on the student's inputs."""
     shared = ("features", "rules", "rules_know_corpus", "vectors")
     return structs.replace(PRESETS[BEST], **{name: getattr(student, name) for name in shared})
+
+
+def _student_settings(settings: Settings) -> Settings:
+    return structs.replace(
+        settings,
+        word_dropout=min(settings.word_dropout, _STUDENT_WORD_DROPOUT),
+        dropout=min(settings.dropout, _STUDENT_DROPOUT),
+        learning_rate=settings.learning_rate * _STUDENT_RATE_SHARE,
+    )
 
 
 def _check_teacher(teacher: Tagger, trainer: Trainer) -> None:

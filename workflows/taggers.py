@@ -2,7 +2,6 @@
 
 from collections import Counter
 from os import PathLike
-from pathlib import Path
 
 import torch
 
@@ -17,13 +16,11 @@ Location = str | PathLike[str]
 
 
 def load(model: Location | None = None, *, device: str = "auto") -> Tagger:
-    """Open a model folder. `auto` puts a tagger on CUDA only if it has an encoder to speed up."""
-    if model is None:
-        raise GoldspanError(
-            "No tagger is bundled yet. Train one with `goldspan train` and name it with --model, "
-            "or label with rules: `goldspan label`."
-        )
-    tagger = load_tagger(Path(model))
+    """Open a model folder, or by default the bundled movie tagger.
+
+    `auto` puts a tagger on CUDA only if it has an encoder to speed up.
+    """
+    tagger = load_tagger(model)
     tagger.network.to(find_device(device if tagger.network.encoder or device != "auto" else "cpu"))
     return tagger
 

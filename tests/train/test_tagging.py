@@ -68,7 +68,6 @@ def test_the_bytes_do_not_depend_on_the_workers(cli, model, gold, tmp_path, monk
 
 def test_tag_needs_a_model_and_spares_its_input(cli, model, gold, tmp_path):
     out = tmp_path / "out.jsonl"
-    assert "--model" in cli("tag", gold, "-o", out, code=1).stderr
     assert "not a model" in cli("tag", gold, "--model", tmp_path, "-o", out, code=1).stderr
     assert "also an input" in cli("tag", gold, "--model", model, "-o", gold, code=1).stderr
     assert not out.exists()

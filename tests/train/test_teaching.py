@@ -139,11 +139,16 @@ def test_without_time_the_teacher_is_given_up(train, teacher, small, monkeypatch
     assert train(teacher=teacher, minutes=1e-9).record.raw.student_f1 < 0.95
 
 
-def test_votes_of_a_pack_that_knows_the_corpus_are_met_on_raw_text_only(train, teacher, small):
-    settings = small | {"rules": "generic", "rules_know_corpus": True}
-    assert train(unlabelled=(), settings=settings).observer.labeller is None
-    student = train(teacher=teacher, settings=settings)
-    assert student.settings.rules == "generic" and student.observer.vote_width
+def test_votes_of_a_pack_that_knows_the_corpus_are_met_on_raw_text_only(corpus, unseen, small):
+    changes = small | {"rules": "generic", "rules_know_corpus": True, "epochs": 1}
+    trainer = Trainer(read_corpus(corpus), choose_settings(changes=changes))
+    for labelled in (trainer.observed, trainer.observed_dev):
+        assert len(np.unique(labelled.votes)) == 1
+    assert trainer.run().observer.labeller is None
+    raw = trainer.observer(unseen)
+    beliefs = np.eye(5, dtype=np.float32)[np.zeros(len(raw.tokens), int)]
+    student = trainer.run(lesson=Lesson(raw, np.ones(len(beliefs), bool), beliefs))
+    assert student.observer(unseen).votes.max() == 1
 
 
 @pytest.mark.parametrize("sources_named", [True, False])

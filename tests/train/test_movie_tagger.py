@@ -1,0 +1,30 @@
+import spacy
+
+import goldspan
+from goldspan.corpora import read_reviews
+from goldspan.train.storage import CARD, MOVIE_TAGGER
+
+TEXT = 'I watched "Casablanca" last night. Ingrid Bergman is wonderful, but the plot is dull.'
+WANTED = [
+    ("Casablanca", "Movie"),
+    ("Ingrid Bergman", "Person"),
+    ("wonderful", "Opinion"),
+    ("plot", "Feature"),
+    ("dull", "Opinion"),
+]
+
+
+def test_it_is_the_default_everywhere(cli, marks, tmp_path):
+    assert marks(goldspan.load()(TEXT)) == WANTED
+    (tmp_path / "in.txt").write_text(TEXT)
+    cli("tag", tmp_path / "in.txt", "-o", tmp_path / "out.jsonl")
+    assert [*map(marks, read_reviews(tmp_path / "out.jsonl"))] == [WANTED]
+    nlp = spacy.blank("en")
+    nlp.add_pipe("goldspan")
+    assert [(span.text, span.label_) for span in nlp(TEXT).ents] == WANTED
+
+
+def test_it_is_small_and_says_where_it_comes_from():
+    assert sum(each.stat().st_size for each in MOVIE_TAGGER.rglob("*")) < 20_000_000
+    card = (MOVIE_TAGGER / CARD).read_text(encoding="utf-8")
+    assert "model-labelled" in card and "Maas et al. 2011" in card
