@@ -14,16 +14,16 @@ from goldspan.corpora.record import DEFAULT_LABELS
 from goldspan.train.storage import CARD, MOVIE_TAGGER
 
 WORK = sources.ROOT / "build" / "recipes"
-GOLD, TEACHER = WORK / "movie-spans.jsonl", WORK / "movie-teacher"
+TEACHER = WORK / "movie-teacher"
+DEV_REVIEWS = 200
 
-# The built-in packs were fitted on these very reviews. So the teacher does without their votes,
-# and the student meets them on the raw reviews only.
+# The `movie` pack was fitted on the teacher's reviews, so the teacher does without its votes. The
+# student also gets reviews that the pack has not seen, which show how far the votes can be trusted.
 TEACHER_OPTIONS = "--preset best --encoder distilbert/distilroberta-base --rules none --epochs 5"
 # A short vocabulary keeps the folder small. The time limit is out of reach, so that the result
 # does not depend on the machine's speed.
 STUDENT_OPTIONS = (
-    "--rules movie --set rules_know_corpus=true --set raw_tokens=300000 --set vocabulary=4500 "
-    "--epochs 6 --minutes 600"
+    "--rules movie --set raw_tokens=200000 --set vocabulary=4500 --epochs 5 --minutes 600"
 )
 
 ORIGIN = """\
@@ -31,7 +31,7 @@ ORIGIN = """\
 
 This is goldspan's bundled tagger for English film and television reviews, made by
 `recipes/movie_tagger.py`. Its training data is **model-labelled**: a language model marked the
-spans of the 1,900 reviews by a written guideline, and no person checked them. The scores measure
+spans of its reviews by a written guideline, and no person checked them. The scores measure
 agreement with that model.
 
 The reviews, labelled and unlabelled, are from the train and unsup parts of the Large Movie Review
@@ -46,16 +46,22 @@ def train(*arguments, options):
     main(["train", *map(str, arguments), *shlex.split(options)], standalone_mode=False)
 
 
-def make():
-    reviews = sources.movie_spans()
+def corpus(name, reviews):
     for review in reviews:
         review.marked = list(DEFAULT_LABELS)
-    WORK.mkdir(parents=True, exist_ok=True)
-    write_reviews(reviews, GOLD)
+    write_reviews(reviews, WORK / name)
+    return WORK / name
+
+
+def make():
+    fitted = corpus("movie-spans.jsonl", sources.movie_spans())
+    unseen = sources.with_offsets("movie-spans-tagger.tsv")
+    dev = corpus("movie-spans-dev.jsonl", unseen[:DEV_REVIEWS])
+    more = corpus("movie-spans-tagger.jsonl", unseen[DEV_REVIEWS:])
     if not TEACHER.exists():
-        train(GOLD, "-o", TEACHER, options=TEACHER_OPTIONS)
+        train(fitted, "-o", TEACHER, options=TEACHER_OPTIONS)
     taught = ("--unlabelled", sources.DATA / "imdb/unsup.jsonl.gz", "--teacher", TEACHER)
-    train(GOLD, *taught, "-o", MOVIE_TAGGER, options=STUDENT_OPTIONS)
+    train(fitted, more, "--dev", dev, *taught, "-o", MOVIE_TAGGER, options=STUDENT_OPTIONS)
 
 
 def package():

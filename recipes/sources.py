@@ -51,17 +51,19 @@ def spans(name):
 
 
 def movie_spans():
-    """imdb/spans-train, and the train reviews whose offsets movie-spans.tsv holds.
+    """The model-labelled reviews that the `movie` pack is fitted on."""
+    return spans("imdb/spans-train.jsonl") + with_offsets("movie-spans.tsv")
 
-    All of them are model-labelled.
-    """
-    rows = (ROOT / "recipes/movie-spans.tsv").read_text(encoding="utf-8").splitlines()[1:]
+
+def with_offsets(name):
+    """The IMDb train reviews whose model-labelled spans a file of this folder holds."""
+    rows = (ROOT / "recipes" / name).read_text(encoding="utf-8").splitlines()[1:]
     offsets = dict(row.split("\t") for row in rows)
     reviews = [r for r in read_reviews(DATA / "imdb/train.jsonl.gz") if r.id in offsets]
     for review in reviews:
         fields = [span.split(":") for span in offsets[review.id].split()]
         review.spans = [Span(int(start), int(end), *rest) for start, end, *rest in fields]
-    return spans("imdb/spans-train.jsonl") + reviews
+    return reviews
 
 
 def opinion_terms(domain):

@@ -82,6 +82,8 @@ lists:
     awesome, perfect, brilliant, wonderful, beautiful, fantastic, nice, fun, funny, love, loved, hate,
     hated, worth, waste, stars, disappointing, disappointed, recommended, wow, thanks, thank, classic,
     masterpiece, ok, okay, meh, overrated, underrated, trash, garbage, watch, happy, sad]
+  set-phrase: [no idea, in the mood, fairy tale, fairy tales, bottom line, line between, lines between,
+    along the lines, for the most part, the true story, behind the scenes]
   placing: [opening, closing, final, last, first, main, lead, leading, central, supporting, title, musical,
     visual, comic, background, end]
   famous-name: lists/famous-name.txt
@@ -321,6 +323,10 @@ rules:
   every: true
   weight: fitted
 vetoes:
+- name: set-phrase
+  label: Feature
+  within: $set-phrase
+  examples: ['I have no [idea] why.']
 - name: role-of-an-actor
   label: Person
   after: (<pos=NNP> | he | she | who) <pos=RB>? (plays | portrays | played | portrayed | stars as) ($rank
