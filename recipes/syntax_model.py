@@ -57,7 +57,7 @@ class Trainee(nn.Module):
         ids, buckets = self.features(tokens.words)
         vectors = self.words(ids) + self.projection(self.vectors[ids]) + self.spelling(buckets)
         tags, bounds = np.zeros((2, len(tokens)), dtype=int), tokens.sentence_bounds
-        for positions, mask, lengths in make_batches(bounds[:-1], bounds[1:], 4096):
+        for positions, mask, lengths, _ in make_batches(bounds[:-1], bounds[1:], 4096):
             states = self.lstm(vectors[tokens.word[positions]], torch.from_numpy(lengths))
             scores = np.split(self.heads(states).numpy()[mask], [len(POS_TAGS)], 1)
             tags[:, positions[mask]] = [each.argmax(1) for each in scores]
