@@ -1,6 +1,6 @@
 """What raw text adds to a few labelled reviews, and to none; and the bundled movie tagger.
 
-python benchmarks/few_labels.py restaurants|laptops|movies [fast|teacher|best|distilled ...]
+python benchmarks/few_labels.py restaurants|laptops|movies [fast|teacher|best|no-raw|distilled ...]
 python benchmarks/few_labels.py silver|bundled
 
 Figures are exact-span F1 on the test sets. The draws share what the frozen encoder made of each
@@ -41,6 +41,7 @@ WAYS = {
     "fast": ("fast", None, {}),
     "teacher": ("fast", "best", {}),
     "best": ("best", None, {}),
+    "no-raw": ("best", None, {"raw_tokens": "none"}),
     "distilled": ("best", None, {"encoder": "distilbert/distilroberta-base"}),
 }
 DRAWS = range(3)
@@ -73,6 +74,8 @@ def one_draw(task, way, seed):
     raw = [{"text": review.text} for review in reviews[size:]]
     settings = choose_settings(preset, changes=changes | {"rules": rules})
     trainer = RecordingTrainer(read_corpus(reviews[:size]), settings, lambda: as_reviews(raw))
+    if not settings.raw_tokens:
+        return (trainer.f1(trainer.run(seed), test),)
     used = Teaching(trainer, teacher, minutes=600).run(seed).record.raw.used
     plain, student = (trainer.f1(trainer.made[at], test) for at in (0, -1))
     return plain, student, student if used else plain
