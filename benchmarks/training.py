@@ -18,10 +18,10 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence, pad_se
 from torchcrf import CRF
 
 from goldspan.corpora import read_reviews, score_spans
-from goldspan.corpora.iob import decode_tags, tag_set
+from goldspan.corpora.iob import decode_tags, span_edges, tag_set
 from goldspan.rules import Labeller
 from goldspan.syntax import POS_TAGS
-from goldspan.train.examples import Gold, span_edges
+from goldspan.train.examples import Gold
 from goldspan.train.features import Featurizer, make_vocabulary
 from goldspan.train.settings import choose_settings
 from goldspan.train.training import Trainer

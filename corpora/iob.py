@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from .errors import GoldspanError
-from .record import Span
+from .record import Review, Span
 
 OUTSIDE = "O"
 # The label of B and I tags that name none.
@@ -82,6 +82,11 @@ def spans_to_tags(
         if first < stop:
             placed.append((first, stop, span.label))
     return encode_tags(placed, len(starts)), len(spans) - len(placed)
+
+
+def span_edges(reviews: Iterable[Review]) -> list[list[int]]:
+    """For each review, the offsets that no token may cross if its spans are to become tags."""
+    return [[at for span in r.spans or () for at in (span.start, span.end)] for r in reviews]
 
 
 def token_range(span: Span, starts: Sequence[int], ends: Sequence[int]) -> tuple[int, int]:

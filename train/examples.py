@@ -101,10 +101,6 @@ def check_labels(gold: Sequence[Review], labels: list[str]) -> None:
         )
 
 
-def span_edges(reviews: Iterable[Review]) -> list[list[int]]:
-    return [[at for span in r.spans or () for at in (span.start, span.end)] for r in reviews]
-
-
 class Gold:
     """For each token, the tags that agree with its review."""
 

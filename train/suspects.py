@@ -9,13 +9,12 @@ from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from ..corpora import Review, Span, span_errors
-from ..corpora.iob import resolve_overlaps
+from ..corpora.iob import resolve_overlaps, span_edges
 from ..corpora.scores import SpanError
 from ..corpora.shards import shards
 from ..nets.crf import Decoded
 from ..nets.threads import one_thread
 from ..syntax import Tokens
-from .examples import span_edges
 from .folds import deal_folds, train_on
 from .settings import Settings
 from .tagger import Tagger

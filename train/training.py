@@ -15,6 +15,7 @@ import torch
 from torch import Tensor
 
 from ..corpora import GoldspanError, Review, score_spans
+from ..corpora.iob import span_edges
 from ..nets.batching import Batch, make_batches
 from ..nets.checkpoint import Checkpoint, CheckpointError
 from ..nets.loop import Schedule, fit
@@ -22,7 +23,7 @@ from ..nets.threads import one_thread
 from ..syntax.storage import load_network
 from .calibration import fit_calibration
 from .evaluation import judge_confidences
-from .examples import Corpus, Gold, check_labels, span_edges, split_reviews
+from .examples import Corpus, Gold, check_labels, split_reviews
 from .features import Features, Featurizer, Observer, count_forms, make_vocabulary
 from .lesson import FEWEST_STEPS, Lesson, Step
 from .network import BATCH_TOKENS, TaggerNetwork

@@ -20,6 +20,7 @@ from typing import Any, TypeVar
 from msgspec import Struct
 
 from ..corpora import Encoded, GoldspanError, OutputFormat, Review, output_format
+from ..corpora.iob import span_edges
 from ..corpora.shards import shards
 from ..syntax import Analysis, analyse
 from .progress import progress_bar
@@ -107,8 +108,7 @@ class _Encode:
         tables = None
         if self.format.needs_tokens:
             if analysis is None:
-                edges = [[at for s in r.spans or () for at in (s.start, s.end)] for r in reviews]
-                analysis = analyse([review.text for review in reviews], edges)
+                analysis = analyse([review.text for review in reviews], span_edges(reviews))
             tables = analysis.tables()
         counts = Counter([span.label for review in reviews for span in review.spans or ()])
         return self.format.encode(reviews, tables), counts, sum(r.spans == [] for r in reviews)
