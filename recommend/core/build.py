@@ -10,9 +10,9 @@ from goldspan.corpora.mentions import SIGNS, find_mentions
 from goldspan.corpora.ratings.values import ScaleLike, read_ratings
 from goldspan.corpora.readers.plain.tuples import holds_tuples
 from goldspan.corpora.record import Review
+from goldspan.corpora.times import read_times
 
 from .dataset import UNKNOWN, Array, Dataset, MentionTable, indexes, numbered
-from .times import read_times
 
 NO_ITEM = "reviews skipped, as they name no item"
 REPEATED = "reviews dropped for a later one of the same item by the same user"

@@ -5,10 +5,10 @@ import pytest
 
 from goldspan.corpora import GoldspanError, Link, Review, Span
 from goldspan.corpora.interactions.read import read_interactions
+from goldspan.corpora.times import read_times
 from goldspan.recommend import UNKNOWN, build_dataset
 from goldspan.recommend.core import build as building
 from goldspan.recommend.core.aspects import AspectTable
-from goldspan.recommend.core.times import read_times
 
 DAY = 86_400
 

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from math import isnan
 
 import numpy as np
+from numpy.typing import NDArray
 
-from .dataset import Array
+Array = NDArray[np.float64]
 
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([./-])\d\d?\2\d{2,4}\b")
 # Excel shows January 2020 as Jan-20.
