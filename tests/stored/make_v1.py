@@ -100,6 +100,11 @@ def models():
     run("sentiment train reviews.jsonl -o sentiment --method tfidf")
     run("recommend fit reviews.jsonl -o recommender")
     run("tune recommender reviews.jsonl --method ease --trials 3 -o tuned.json")
+    run("tune recommender reviews.jsonl --trials 3 -o tuned-blend.json")
+    small = {"als": "--set factors=4", "gat": "--set size=4 --set epochs=2"}
+    for name in ("popularity", "biases", "ease", "als", "cosine", "hybrid", "gat"):
+        options = f"--method {name} {small.get(name, '')}"
+        run(f"recommend fit reviews.jsonl -o recommenders/{name} {options}")
 
 
 def tagger():

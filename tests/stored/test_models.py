@@ -33,6 +33,25 @@ def test_a_recommender_gives_the_same_list_and_quotes(v1):
     assert "The music is superb, I said on day 13." in advice
 
 
+@pytest.mark.parametrize(
+    ("method", "scores", "rating"),
+    [
+        ("popularity", [1.0, 0.8982], 2.3186),
+        ("biases", [2.897, 2.8415], 2.897),
+        ("ease", [0.4258, 0.4258], 2.3186),
+        ("als", [0.4473, 0.4473], 2.3186),
+        ("cosine", [1.5976, 1.5066], 1.3059),
+        ("hybrid", [0.2619, 0.2634], 3.259),
+        ("gat", [1.7017, 1.7694], 2.603),
+    ],
+)
+def test_each_other_method_gives_the_same_scores(v1, method, scores, rating):
+    advisor = goldspan.load_recommender(v1 / "recommenders" / method)
+    found = {each.item: each.score for each in advisor.top("u0", k=2)}
+    assert [found["m4"], found["m5"]] == pytest.approx(scores, abs=1e-3)
+    assert advisor.predict("u0", "m4") == pytest.approx(rating, abs=1e-3)
+
+
 def test_tuned_settings_open(v1):
     settings = goldspan.tuned_settings(v1 / "tuned.json", "recommender")
     assert settings == ("ease", {"penalty": None, "input": None})
