@@ -1,7 +1,10 @@
 """Self-contained HTML pages. Every template extends `base.html`, and all values are escaped."""
 
+from base64 import b64encode
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
@@ -10,13 +13,36 @@ from goldspan.corpora.files.atomic import atomic_file
 from goldspan.corpora.scripts import is_right_to_left, isolate, isolate_runs
 
 from . import charts, highlight
+from .passages import Passages, embed
 from .wording import figure, percent, plural
 
+# A page's content and passages. With its style and script, it stays under 15 MB.
+PAGE_BYTES = 14_000_000
 
-def write_page(path: str | Path, template: str, **context: object) -> None:
+_TEMPLATES = Path(__file__).with_name("templates")
+
+
+def write_page(path: str | Path, template: str, **context: Any) -> None:
     """Fill a template with `context` and write it to `path`, whole or not at all."""
-    with atomic_file(path) as draft, draft.open("w", encoding="utf-8", newline="") as page:
-        page.writelines(_environment().get_template(template).generate(context))
+    with atomic_file(path) as draft:
+        draft.write_bytes(render_page(template, **context).encode())
+
+
+def render_page(template: str, **context: Any) -> str:
+    """Fill a template with `context`, and return the page.
+
+    The page runs page.js, and then the script that has the template's name, if there is one.
+    Its Content-Security-Policy lets nothing else run or load.
+    """
+    files = (_TEMPLATES / "page.js", (_TEMPLATES / template).with_suffix(".js"))
+    script = "\n".join(file.read_text("utf-8") for file in files if file.exists())
+    shared = {
+        "passages": Passages(context.get("palette")),
+        "page_bytes": PAGE_BYTES,
+        "script": Markup(script),
+        "script_hash": Markup(b64encode(sha256(script.encode()).digest()).decode()),
+    }
+    return _environment().get_template(template).render(shared | context)
 
 
 def _writing(text: str, language: str | None = None) -> Markup:
@@ -35,7 +61,7 @@ def _writing(text: str, language: str | None = None) -> Markup:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=FileSystemLoader(_TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -44,4 +70,5 @@ def _environment() -> Environment:
     environment.filters.update(figure=figure, percent=percent, plural=plural)
     environment.filters.update(isolate=isolate, isolate_runs=isolate_runs)
     environment.globals.update(charts=charts, highlight=highlight.to_html, writing=_writing)
+    environment.globals.update(embed=embed)
     return environment

@@ -15,6 +15,8 @@ from goldspan.annotate.answers import Answers
 from goldspan.corpora import GoldspanError, Link, Span
 from goldspan.reports.agreement import format_agreement, write_agreement_page
 
+from ...pages import markup
+
 
 def token_ratings(votes):
     return [
@@ -333,7 +335,7 @@ def test_users_text_stays_text_in_the_report(cli, answer, saved_votes, tmp_path)
     ]
     votes[0].spans = [Span(1, 7, '"><script>')]
     printed = cli("agree", saved_votes(votes), "--html", tmp_path / "page.html").stdout
-    page = (tmp_path / "page.html").read_text()
+    page = markup(tmp_path / "page.html")
     assert "&lt;script&gt;a" in page
     assert "<script" not in page
     assert "\x1b" not in printed

@@ -12,6 +12,8 @@ from goldspan.corpora import GoldspanError
 from goldspan.reports import recommendations
 from goldspan.workflows.recommend.fit import fit_recommender, load_recommender
 
+from ...pages import markup
+
 SAMPLE = files("goldspan.corpora") / "sample/reviews.csv"
 
 
@@ -150,7 +152,7 @@ def test_users_text_stays_text(cli, tmp_path):
     top = ("recommend", "top", tmp_path / "r", "--user", "=u")
     assert "\x1b" not in cli(*top).stdout and "\ufffd[2J" in cli(*top).stdout
     cli(*top, "-o", tmp_path / "a.csv", "--html", tmp_path / "a.html")
-    [row], page = rows(tmp_path / "a.csv"), (tmp_path / "a.html").read_text()
+    [row], page = rows(tmp_path / "a.csv"), markup(tmp_path / "a.html")
     assert (row["user"], row["item"], row["quote"]) == ("'=u", "'@b", f"'{text}")
     assert "&lt;script&gt;" in page and "<script" not in page and "<img" not in page
 

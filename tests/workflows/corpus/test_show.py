@@ -7,6 +7,8 @@ from goldspan.corpora import Link, Review, Span, write_reviews
 from goldspan.workflows.corpus.show import show_reviews
 from goldspan.workflows.tagging.training import train_tagger
 
+from ...pages import markup
+
 REVIEWS = [
     Review(
         id="r1",
@@ -59,14 +61,14 @@ def test_filters_work_alike_in_the_terminal_and_the_page(
     assert result.stdout.count("]") == spans
     assert ("--limit 0" in result.stderr) == (options == ["--limit", 1])
     cli("show", corpus, *options, "--html", tmp_path / "page.html")
-    page = (tmp_path / "page.html").read_text()
+    page = markup(tmp_path / "page.html")
     assert re.findall(r"<b>(r\d)</b>", page) == ids
     assert page.count("<i data-label") == spans
 
 
 def test_the_page_is_self_contained_and_escaped(cli, corpus, tmp_path):
     assert cli("show", corpus, "--html", tmp_path / "page.html").stdout == ""
-    page = (tmp_path / "page.html").read_text()
+    page = markup(tmp_path / "page.html")
     assert "&lt;script&gt;" in page
     assert "rule: noun" in page
     assert not re.search(r"<script|src=|href=|url\(|@import", page)
@@ -113,4 +115,4 @@ def test_a_models_attention_follows_its_spans_through_a_filter(cli, tmp_path):
     assert narrow.review.spans[0].polarity is not None
     assert cli("show", path, "--model", tmp_path / "model").stdout.count("attention: ") == 2
     cli("show", path, "--model", tmp_path / "model", "--html", tmp_path / "page.html")
-    assert "<u>plot</u>" in (tmp_path / "page.html").read_text()
+    assert "<u>plot</u>" in markup(tmp_path / "page.html")

@@ -9,6 +9,8 @@ from goldspan.corpora import GoldspanError, Link, Review, Span, write_reviews
 from goldspan.reports import aspects as report
 from goldspan.workflows.tagging.aspects import aspect_tuples, summarise_aspects
 
+from ...pages import markup
+
 POLARITY = {"+": "positive", "-": "negative", "=": "neutral"}
 
 
@@ -183,7 +185,7 @@ def test_users_text_stays_text_everywhere(cli, tmp_path, monkeypatch):
         rows = list(csv.DictReader(file))
     assert [row["item"] for row in rows] == ["", "<script>", "'=1+1"]
     assert not any(cell.startswith(("=", "@")) for row in rows for cell in row.values())
-    page = (tmp_path / "out.html").read_text()
+    page = markup(tmp_path / "out.html")
     assert not re.search(r"<script|src=|href=\"[^#]|url\(|@import", page)
     assert (page.count('<details class="item"'), page.count('<div class="item"')) == (1, 1)
 
