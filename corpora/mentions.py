@@ -6,6 +6,7 @@ from array import array
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import compress
+from math import nan
 
 import numpy as np
 from numpy.typing import NDArray
@@ -70,6 +71,9 @@ class Mentions:
     sign: NDArray[np.int8]
     # False where the span had no score, no polarity and no link with a polarity.
     judged: NDArray[np.bool_]
+    # The span's confidence, or 1 if it has only a score. NaN where its labels state no doubt, as
+    # people's do.
+    confidence: NDArray[np.float32]
     # Row i's links are link_bounds[i]:link_bounds[i + 1] of the columns that follow.
     link_bounds: NDArray[np.int64]
     # An index into `opinions`.
@@ -80,6 +84,8 @@ class Mentions:
     link_sign: NDArray[np.int8]
     # Whether a negation stands just before the opinion, so that it should be shown with `not`.
     link_negated: NDArray[np.bool_]
+    # The confidence of the opinion's span, or 1 if it has none.
+    link_confidence: NDArray[np.float32]
     terms: list[str]
     labels: list[str]
     opinions: list[str]
@@ -124,6 +130,7 @@ def find_mentions(reviews: Iterable[Review], labels: Collection[str] | None = No
     terms, opinions = _Codes(), _Codes()
     names: dict[str, int] = {}
     rows, links, scores = array("i"), array("i"), array("f")
+    confidences, link_confidences = array("f"), array("f")
     count, abroad = 0, array("i")
     for count, review in enumerate(reviews, 1):
         text, spans = review.text, review.spans or ()
@@ -144,10 +151,16 @@ def find_mentions(reviews: Iterable[Review], labels: Collection[str] | None = No
                     score, judged = sum(signs) / (len(signs) or 1), bool(signs)
                 sign = (score > 0) - (score < 0)
             scores.append(sign if score is None else score)
+            if span.votes or (span.confidence is None and span.score is None):
+                confidences.append(nan)
+            else:
+                confidences.append(1 if span.confidence is None else span.confidence)
             term, label = terms[text[span.start : span.end]], names.setdefault(name, len(names))
             rows.fromlist([count - 1, span.start, span.end, term, label, sign, judged, len(own)])
             for link in own:
-                start, end = spans[link.opinion].start, spans[link.opinion].end
+                opinion = spans[link.opinion]
+                start, end = opinion.start, opinion.end
+                link_confidences.append(1 if opinion.confidence is None else opinion.confidence)
                 link_sign = SIGNS[link.polarity] if link.polarity else sign
                 negated = is_negated(text, start)
                 links.fromlist([opinions[text[start:end]], start, end, link_sign, negated])
@@ -166,12 +179,14 @@ def find_mentions(reviews: Iterable[Review], labels: Collection[str] | None = No
         score=np.frombuffer(scores, np.float32).clip(-1, 1),
         sign=row[5].astype(np.int8),
         judged=row[6].astype(np.bool_),
+        confidence=np.frombuffer(confidences, np.float32),
         link_bounds=np.concatenate([[0], np.cumsum(row[7], dtype=np.int64)]),
         link_opinion=each[0],
         link_start=each[1],
         link_end=each[2],
         link_sign=each[3].astype(np.int8),
         link_negated=each[4].astype(np.bool_),
+        link_confidence=np.frombuffer(link_confidences, np.float32),
         terms=list(terms.normal),
         labels=list(names),
         opinions=list(opinions.normal),

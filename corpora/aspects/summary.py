@@ -160,7 +160,7 @@ def _by_category(
     if narrowed or not corpus.implicit:
         return mentions, AspectIndex(named, names)
     review, code, sign = np.array(corpus.implicit, np.int32).reshape(-1, 3).T
-    added = dict.fromkeys(("start", "end", "term", "label", "score"), 0 * review)
+    added = dict.fromkeys(("start", "end", "term", "label", "score", "confidence"), 0 * review)
     added |= {"review": review, "sign": sign, "judged": sign != 0}
     added["link_bounds"] = np.full(len(review), mentions.link_bounds[-1])
     columns: dict[str, Any] = {k: np.append(getattr(mentions, k), v) for k, v in added.items()}

@@ -1,0 +1,71 @@
+"""Decides which mentions may be quoted as praise or blame. No quote is better than a wrong one.
+
+`quote_merits` reads only numbers, so it works in any language. `is_direct` then reads the sentence.
+The constants were chosen on train parts of left-out domains, with benchmarks/aspects.py.
+"""
+
+import re
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from goldspan.corpora.mentions import Mentions
+
+# Labels that state no doubt, such as people's, have a merit above this, and a model's at most this.
+GIVEN = 1.0
+_LEAST_FOR_BLAME, _LEAST_FOR_PRAISE = 0.68, 0.78
+# What is left of a model's confidence if the review's rating is on the other side.
+_AGAINST_RATING = 0.8
+# "The staff were kind" is more often a judgement than "kind staff".
+_OPINION_FIRST = 0.93
+# A sentence that praises the product says no more than its rating.
+_WHOLE_ITEM = ("product", "products", "item", "items", "purchase")
+
+_INDIRECT = re.compile(
+    r"""[?？؟¿] | ['’]d\b | \b(?:
+        # Conditions and wishes
+        if | unless | whether | would | could | should | might | wish\w* | hop(?:e[ds]?|ing)
+        | expect\w* | want(?:s|ed)? | looking\ for | supposed
+        # Other products
+        | than | compared | unlike | instead | others? | another | previous\w* | used\ to | usually
+        | (?:my|our)\ (?:old|last)
+        # Hearsay, and what the writer once believed
+        | review(?:s|ers?) | people | said | heard | thought | worried | afraid
+    )(?:n['’]?t)?\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def quote_merits(mentions: Mentions, rating_signs: ArrayLike) -> NDArray[np.float64]:
+    """Rate each of the `mentions` as a quote: 0 if it must not be quoted, and higher if surer.
+
+    A model's merit is the product of its confidence in the term, in the term's polarity and in an
+    opinion that says so. `rating_signs` has 1 for each review that likes its item, -1 for one that
+    dislikes it, and 0 or NaN for any other.
+    """
+    sign, target = mentions.sign, mentions.link_row
+    agrees = (mentions.link_sign == sign[target]) & ~mentions.link_negated
+    order = np.where(mentions.link_start < mentions.start[target], _OPINION_FIRST, 1)
+    opinion = np.zeros(len(mentions))
+    np.maximum.at(opinion, target, mentions.link_confidence * order)
+    opinion[target[~agrees]] = 0
+    rating = np.where(np.asarray(rating_signs)[mentions.review] * sign < 0, _AGAINST_RATING, 1)
+    given = GIVEN + (1 + opinion) * rating / 2
+
+    if not len(target):  # The source marks no opinions, so the term must be the surer.
+        opinion = mentions.confidence.astype(np.float64)
+    merit = mentions.confidence * np.abs(mentions.score) * opinion * rating
+    sure = merit >= np.where(sign < 0, _LEAST_FOR_BLAME, _LEAST_FOR_PRAISE)
+    sure &= ~np.isin(mentions.term, [i for i, t in enumerate(mentions.terms) if t in _WHOLE_ITEM])
+    return np.where(np.isnan(mentions.confidence), given, merit * sure) * (sign != 0)
+
+
+def is_direct(sentence: str) -> bool:
+    """Say whether `sentence` is free of questions, conditions, wishes, comparisons and hearsay.
+
+    Outside English it finds only questions.
+
+    >>> is_direct("The hinge is flimsy."), is_direct("My old one had a flimsy hinge.")
+    (True, False)
+    """
+    return _INDIRECT.search(sentence) is None
