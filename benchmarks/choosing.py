@@ -1,11 +1,10 @@
-"""What choosing reviews saves, how well label errors are ranked, and how true the forecast is.
+"""What choosing reviews saves, and how well label errors are ranked.
 
 python benchmarks/choosing.py [PART...]
 
 rounds    F1 on SemEval-2014 test after rounds that the gold answers: chosen against random
 spacy     spaCy's NER trainer on the same random draws
 errors    precision of `check --model` on corpora with injected errors
-forecast  the gain that `curve` expects from 100 more sentences, and the gain that they bring
 """
 
 import random
@@ -18,7 +17,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from harness import SEMEVAL, TRAIN_SETTINGS, by_mode, chosen_parts, data, print_row, rows_of
 from msgspec.structs import replace
-from scipy.stats import sem, t
 
 import goldspan
 from goldspan.corpora import Span, score_spans, write_reviews
@@ -27,7 +25,6 @@ from goldspan.train.analysis.label_errors import find_label_errors
 from goldspan.train.tagger.examples import split_reviews
 from goldspan.workflows.annotation.active_learning import choose_reviews
 from goldspan.workflows.annotation.label_errors import find_suspects
-from goldspan.workflows.tagging.curve import learning_curve
 from goldspan.workflows.tagging.training import read_corpus
 
 SEEDS = range(by_mode(3, 1))
@@ -37,7 +34,6 @@ ROUNDS = by_mode((50, 50, 100, 100, 100, 100), (20, 20))
 BUDGET = 0.6
 SPACY_SIZES, SPACY_EPOCHS = by_mode(((100, 300), 12), ((20,), 1))
 ERROR_RATE, TOPS = 0.05, (25, 50, 100)
-FORECAST_DRAWS, FORECAST_SIZES = by_mode((4, (100, 200, 300)), (2, (70, 80)))
 SETTINGS = TRAIN_SETTINGS | by_mode({}, {"rules": None, "polarity": False})
 
 train_tagger = partial(goldspan.train_tagger, start="none", settings=SETTINGS)
@@ -228,30 +224,6 @@ def errors():
         print_precision("  the trained model itself", ranked, injected, time.process_time() - began)
 
 
-def forecast(draws=FORECAST_DRAWS, sizes=FORECAST_SIZES):
-    """The truth is the mean gain of several draws, on the sentences of train that each leaves."""
-    print_row("", "gain", "low", "high", "F1 now", "CPU s")
-    for name, pool, _ in domains():
-        orders = [draw(pool, 10 + number) for number in range(draws)]
-        scores = np.array(
-            [
-                [f1(train_tagger(one[:size], seed=seed), one[-1500:]) for size in sizes]
-                for seed, one in enumerate(orders)
-            ]
-        )
-        for at, size in enumerate(sizes[:-1]):
-            gains = scores[:, at + 1] - scores[:, at]
-            gain, error = gains.mean(), t.ppf(0.975, draws - 1) * sem(gains)
-            print_row(
-                f"{name}, {size}, true", gain, gain - error, gain + error, scores[:, at].mean()
-            )
-            began = time.process_time()
-            more = sizes[at + 1] - size
-            curve = learning_curve(orders[at][:size], more=more, start="none", settings=SETTINGS)
-            gain, seconds = curve.forecasts[0].gain, time.process_time() - began
-            print_row("  forecast", gain.value, gain.low, gain.high, curve.f1, seconds)
-
-
 if __name__ == "__main__":
-    for part in chosen_parts(__doc__, rounds, spacy, errors, forecast):
+    for part in chosen_parts(__doc__, rounds, spacy, errors):
         part()

@@ -16,6 +16,7 @@ from goldspan.train.tagger.evaluation import ComparedTagger, Comparison, Evaluat
 from .highlight import Palette
 from .page import write_page
 from .scores import category_rows
+from .wording import between
 
 OUTCOME_NAMES = {
     "correct": "correct",
@@ -86,16 +87,17 @@ def comparison_rows(compared: Sequence[ComparedTagger], *, folders: bool) -> lis
     Without `folders`, as for a page that may be passed on, a model's path is cut to its name.
     """
     labels = list(dict.fromkeys(n for each in compared for n in each.evaluation.scores.labels))
-    rows = [["model", *labels, "F1", "against the first", "95% interval"]] if compared else []
+    rows = [["model", *labels, "F1", "95% interval", "against the first", "95% interval"]]
     for number, each in enumerate(compared):
         scores = each.evaluation.scores
         f1s = [f"{scores.labels[n].f1:.3f}" if n in scores.labels else "-" for n in labels]
         gain = f"{each.gain:+.3f}" if number and each.gain is not None else "-"
         known = number and each.low is not None
         interval = f"{each.low:+.3f} to {each.high:+.3f}" if known else "-"
+        own = between(each.f1_low, each.f1_high, ".3f") or "-"
         name = each.model if folders else f"{number + 1}. {Path(each.model).name}"
-        rows.append([name, *f1s, f"{scores.micro.f1:.3f}", gain, interval])
-    return rows
+        rows.append([name, *f1s, f"{scores.micro.f1:.3f}", own, gain, interval])
+    return rows if compared else []
 
 
 def sentiment_rows(result: Evaluation) -> list[tuple[str, float | None, float | None]]:

@@ -35,8 +35,9 @@ def test_a_shared_option_has_one_form(name):
     for path, option in options():
         if name in option.opts:
             limits = getattr(option.type, "min", None), getattr(option.type, "max", None)
-            # `evaluate` alone compares several models.
-            multiple = option.multiple and (path, name) != ("goldspan evaluate", "--model")
+            # `evaluate` alone compares several sources.
+            compares = path == "goldspan evaluate" and name in ("--model", "--rules")
+            multiple = option.multiple and not compares
             forms[option.metavar, option.is_flag, multiple, limits].append(path)
     assert len(forms) == 1, dict(forms)
 

@@ -1,11 +1,12 @@
 """Opens the source of spans that an argument names. Importing this loads no model."""
 
 from collections.abc import Sequence
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 from goldspan.corpora import GoldspanError, Location
+from goldspan.corpora.files.locations import is_url
 
 from .runtime.devices import find_device
 
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
 Rules: TypeAlias = "str | Path | Pack | SpanSource"
 Model: TypeAlias = "Location | SpanSource"
 Catalogs: TypeAlias = Location | Sequence[Location]
+# Before a name, says that it is a pack's: `movie` alone is the tagger.
+RULES_PREFIX = "rules:"
 
 
 def load(
@@ -55,6 +58,30 @@ def open_model(model: "Model | None", device: str = "auto", catalog: Catalogs = 
     if model is None or isinstance(model, str | PathLike):
         return load(model, catalog=catalog, device=device)
     return _with_catalog(check_source(model), catalog) if catalog else check_source(model)
+
+
+def open_source(source: "Model | Pack", device: str = "auto") -> "SpanSource":
+    """Open whatever a name or path stands for: a tagger, a pack, or a file of predictions."""
+    from goldspan.rules.pack.paths import locate_pack
+    from goldspan.train.bundled_models import BUNDLED_MODELS, model_folder
+
+    if not isinstance(source, str | PathLike):
+        return open_rules(source)
+    if isinstance(source, str) and source.startswith(RULES_PREFIX):
+        return open_rules(source.removeprefix(RULES_PREFIX))
+    if source in BUNDLED_MODELS or (model_folder(source) / "tagger.json").exists():
+        return load(source, device=device)
+    pack = locate_pack(source if isinstance(source, str) else Path(source), Path())
+    if pack and pack.suffix.lower() in (".yaml", ".yml"):
+        return open_rules(source if isinstance(source, str) else pack)
+    if not (is_url(source) or Path(source).exists()):
+        raise GoldspanError(
+            f"There is no {fspath(source)}. Name a tagger's folder, a pack, a file of predictions "
+            f"or one of {', '.join(BUNDLED_MODELS)}."
+        )
+    from .predictions import Predictions
+
+    return Predictions(source)
 
 
 def _with_catalog(source: "SpanSource", catalog: Catalogs) -> "Tagger":

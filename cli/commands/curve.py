@@ -12,13 +12,6 @@ from .tagger import network_option, start_option
 
 @click.command()
 @corpora_argument
-@click.option(
-    "--more",
-    type=click.IntRange(1),
-    default=100,
-    show_default=True,
-    help="The further reviews to forecast the gain of.",
-)
 @click.option("--html", metavar="OUT", type=click.Path(), help="Write a page with the chart.")
 @start_option
 @click.option(
@@ -34,7 +27,7 @@ from .tagger import network_option, start_option
 def curve(
     corpora: tuple[str, ...], rules: str | None, changes: dict[str, Any], as_json: bool, **rest: Any
 ) -> None:
-    """Forecast what more validated reviews would gain.
+    """Measure how F1 has grown with the number of validated reviews.
 
     Trains 16 taggers on parts of CORPUS, and scores each on reviews that it has not seen.
     """

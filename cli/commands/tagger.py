@@ -184,8 +184,11 @@ def tag(inputs: tuple[str, ...], out: str, as_json: bool, **chosen: Any) -> None
     multiple=True,
     metavar="MODEL",
     type=click.Path(),
-    help=f"What to score: {MODELS}. Repeat it to compare several.  [default: chosen from the text]",
+    help=f"What to score: a file of predictions, {MODELS}. Repeatable.  "
+    "[default: chosen from the text]",
 )
+@click.option("--rules", multiple=True, metavar="PACK", help="A rule pack to score. Repeatable.")
+@schema_option
 @click.option(
     "--html", metavar="OUT", type=click.Path(), help="Write the error analysis as a page."
 )
@@ -195,15 +198,21 @@ def tag(inputs: tuple[str, ...], out: str, as_json: bool, **chosen: Any) -> None
 def evaluate(
     corpora: tuple[str, ...],
     models: tuple[str, ...],
+    rules: tuple[str, ...],
     html: str | None,
     as_json: bool,
     **chosen: Any,
 ) -> None:
-    """Score a tagger on labelled reviews, and analyse its errors."""
+    """Score taggers, packs or predictions on labelled reviews, and analyse their errors.
+
+    Several are each compared with the first, by a paired bootstrap. Packs come first.
+    """
     from goldspan.reports.evaluation import comparison_rows, sentiment_rows
     from goldspan.reports.scores import format_categories
+    from goldspan.workflows.sources import RULES_PREFIX
     from goldspan.workflows.tagging import evaluation
 
+    models = (*(RULES_PREFIX + pack for pack in rules), *models)
     chosen |= {"html": html, "progress": True}
     if len(models) > 1:
         compared = evaluation.compare_taggers(corpora, models, **chosen)

@@ -16,7 +16,6 @@ RUNS = {
     "choosing.py rounds": "restaurants, chosen, 60% of the tokens",
     "choosing.py spacy": "restaurants, random 20",
     "choosing.py errors": "the trained model itself",
-    "choosing.py forecast": "forecast",
     "commands.py": r"\| `recommend evaluate .*`",
     "corpora.py": "score CoNLL-2000 train",
     "curation.py": "without --auto",

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from goldspan.corpora import CorpusScores, Review, span_errors
 from goldspan.corpora.scoring.polarity import score_reviews
-from goldspan.corpora.scoring.spans import ErrorKind, SpanError, distinct_spans
+from goldspan.corpora.scoring.spans import ErrorKind, SpanError
 from goldspan.rules.source import SpanSource
 from goldspan.train.spans.calibration import Bin, calibration_error, reliability
 
@@ -36,14 +36,17 @@ class Evaluation(Struct, frozen=True, kw_only=True):
 
 
 class ComparedTagger(Struct, frozen=True):
-    """Holds one of several taggers' evaluation, and its gain over the first."""
+    """Holds one of several sources' evaluation, and its gain over the first."""
 
     model: str
     evaluation: Evaluation
-    # Its micro F1 minus the first tagger's, and the 95% interval where there are enough reviews.
+    # Its micro F1 minus the first source's, and the 95% interval where there are enough reviews.
     gain: float | None
     low: float | None
     high: float | None
+    # The 95% interval of its own micro F1.
+    f1_low: float | None = None
+    f1_high: float | None = None
 
 
 class Comparison(NamedTuple):
@@ -60,15 +63,6 @@ def compare(gold: Sequence[Review], predicted: Sequence[Review]) -> list[Compari
     The two lists hold the same reviews in the same order, and the gold says what it marks.
     """
     return [Comparison(*pair, span_errors(*pair)) for pair in zip(gold, predicted, strict=True)]
-
-
-def f1_counts(comparisons: Sequence[Comparison]) -> NDArray[np.float64]:
-    """Return each review's share of the numerator and of the denominator of micro F1."""
-    counts = []
-    for gold, predicted, _ in comparisons:
-        wanted, found = (distinct_spans(each, gold.marked).keys() for each in (gold, predicted))
-        counts.append((2 * len(wanted & found), len(wanted) + len(found)))
-    return np.array(counts, dtype=float)
 
 
 def summarise(
@@ -106,13 +100,13 @@ def confidence_outcomes(
 ) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
     """Return each predicted span's confidence, and whether the span is right.
 
-    Spans of a label that the gold review does not mark are left out.
+    Spans of a label that the gold review does not mark are left out, as are those without one.
     """
     confidences, right = [], []
     for truth, guess in zip(gold, predicted, strict=True):
         wanted = {(span.start, span.end, span.label) for span in truth.spans or ()}
         for span in guess.spans or ():
-            if truth.marked is None or span.label in truth.marked:
+            if span.confidence is not None and (truth.marked is None or span.label in truth.marked):
                 confidences.append(span.confidence)
                 right.append((span.start, span.end, span.label) in wanted)
     return np.array(confidences, dtype=float), np.array(right, dtype=bool)

@@ -1,4 +1,4 @@
-"""Scores a tagger, and compares the paper's variants."""
+"""Scores and compares sources of spans, and the paper's variants."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
@@ -7,20 +7,18 @@ from itertools import chain
 from os import fspath
 from typing import Any
 
-import numpy as np
 from msgspec import Struct, structs
-from numpy.typing import NDArray
 
-from goldspan.annotate.agreement.bootstrap import bootstrap
 from goldspan.corpora import GoldspanError, Location, Review, protect_inputs
 from goldspan.corpora.categories import without_categories
 from goldspan.corpora.notes import Tell, note, telling
 from goldspan.corpora.options import DEFAULT_OPTIONS, ReadOptions
+from goldspan.corpora.schema import SchemaLike, load_schema
 from goldspan.corpora.splitting import without_copies
 from goldspan.reports.evaluation import write_evaluation
 from goldspan.reports.wording import describe_inputs, plural
 from goldspan.rules.polarity.records import without_sentiment
-from goldspan.rules.source import SpanSource
+from goldspan.rules.source import SpanSource, name_of
 from goldspan.syntax.language_filter import report_unread
 from goldspan.train.analysis.ablation import VariantResult, run_variants
 from goldspan.train.settings import VARIANTS, choose_settings, variant_name
@@ -29,17 +27,17 @@ from goldspan.train.tagger.evaluation import (
     Comparison,
     Evaluation,
     compare,
-    f1_counts,
     summarise,
 )
 from goldspan.train.tagger.examples import Corpus, check_labels, split_reviews
 from goldspan.train.tagger.model import Tagger, has_sentiment
 from goldspan.train.tagger.trainer import Trainer
 from goldspan.workflows.default_source import choose_source
+from goldspan.workflows.f1_intervals import f1_counts, f1_gain, f1_interval
 from goldspan.workflows.runtime.devices import find_device
 from goldspan.workflows.runtime.pools import map_shards
 from goldspan.workflows.runtime.progress import progress_bar
-from goldspan.workflows.sources import load
+from goldspan.workflows.sources import Model, open_source
 
 from .training import ProgressCallback, is_path, listed, read_corpus
 
@@ -60,22 +58,26 @@ class Ablation(Struct, frozen=True):
 @telling
 def evaluate(
     corpora: Any,
-    model: Location | Tagger | None = None,
+    model: "Model | None" = None,
     *,
+    schema: SchemaLike | None = None,
     html: Location | None = None,
     device: str = "auto",
     options: ReadOptions = DEFAULT_OPTIONS,
     progress: bool = False,
     tell: Tell | None = None,
 ) -> Evaluation:
-    """Score a tagger on `corpora`, which are paths or labelled reviews.
+    """Score a source of spans on `corpora`, which are paths or labelled reviews.
 
-    `model` is a tagger, its folder or its bundled name. By default the texts decide, as for `tag`.
-    It is loaded on `device`. `html` gets the error analysis as a page. `options` says how to read
-    files, `progress` draws a bar, and `tell` gets the notes.
+    `model` is a tagger's folder or bundled name, a pack's path or name (`"rules:movie"` for that
+    pack), a file of predictions, or any `SpanSource`. By default the texts decide, as for `tag`.
+    A tagger is loaded on `device`. With a `schema`, the spans get its labels first, as in `tag`.
+
+    `html` gets the error analysis as a page. `options` says how to read files, `progress` draws a
+    bar, and `tell` gets the notes.
     """
-    corpus = _read_gold(corpora, html, options)
-    result, comparisons = _score(corpus, model, "The tagger", device, progress)
+    corpus = _read_gold(corpora, [model, schema], html, options)
+    result, comparisons = _score(corpus, model, schema, "The source", device, progress)
     if html is not None:
         write_evaluation(fspath(html), result, comparisons, _source(corpus))
     return result
@@ -84,43 +86,50 @@ def evaluate(
 @telling
 def compare_taggers(
     corpora: Any,
-    models: Sequence[Location] | Mapping[str, Location | Tagger],
+    models: "Sequence[Model] | Mapping[str, Model]",
     *,
+    schema: SchemaLike | None = None,
     html: Location | None = None,
     device: str = "auto",
     options: ReadOptions = DEFAULT_OPTIONS,
     progress: bool = False,
     tell: Tell | None = None,
 ) -> list[ComparedTagger]:
-    """Score several taggers on the same reviews, and compare each one's F1 with the first's.
+    """Score several sources on the same reviews, and compare each with the first.
 
-    `models` lists folders or bundled names, or maps names to those or to taggers. `html` gets the
-    comparison and the error analysis of the last tagger. The other arguments are as for `evaluate`.
+    Each difference in F1 has a 95% interval from a paired bootstrap. `models` lists what `evaluate`
+    takes as its `model`, or maps names to such. `html` gets the comparison and the error analysis
+    of the last. The other arguments are as for `evaluate`.
     """
-    named = models if isinstance(models, Mapping) else {fspath(each): each for each in models}
+    if isinstance(models, Mapping):
+        named = list(models.items())
+    else:
+        named = [
+            (name_of(one) if isinstance(one, SpanSource) else fspath(one), one) for one in models
+        ]
     if not named:
-        raise GoldspanError("Name at least one tagger to compare.")
-    corpus, compared, first = _read_gold(corpora, html, options), [], None
-    for name, model in named.items():
-        result, comparisons = _score(corpus, model, name, device, progress)
-        counts = f1_counts(comparisons)
+        raise GoldspanError("Name at least one source to compare.")
+    corpus = _read_gold(corpora, [*(model for _, model in named), schema], html, options)
+    compared, first = [], None
+    for name, model in named:
+        result, comparisons = _score(corpus, model, schema, name, device, progress)
+        counts = f1_counts(corpus.reviews, (each.predicted for each in comparisons))
         first = counts if first is None else first
-        (gain,) = bootstrap(np.stack([first, counts], 1), _f1_gain, seed=0)
-        compared.append(ComparedTagger(name, result, gain.value, gain.low, gain.high))
+        gain, f1 = f1_gain(first, counts), f1_interval(counts)
+        compared.append(
+            ComparedTagger(name, result, gain.value, gain.low, gain.high, f1.low, f1.high)
+        )
     if html is not None:
         write_evaluation(fspath(html), result, comparisons, _source(corpus), compared)
     return compared
 
 
-def _f1_gain(totals: NDArray[np.float64]) -> NDArray[np.float64]:
-    f1 = totals[..., 0] / totals[..., 1]
-    return f1[:, 1] - f1[:, 0]
-
-
-def _read_gold(corpora: Any, html: Location | None, options: ReadOptions) -> Corpus:
+def _read_gold(
+    corpora: Any, others: list[Any], html: Location | None, options: ReadOptions
+) -> Corpus:
     corpora = listed(corpora)
     if html is not None:
-        protect_inputs([each for each in corpora if is_path(each)], html)
+        protect_inputs([each for each in (*corpora, *others) if is_path(each)], html)
     corpus = read_corpus(corpora, options)
     corpus.report()
     taken = {review.id for review in corpus.reviews}
@@ -137,7 +146,8 @@ def _source(corpus: Corpus) -> str:
 
 def _score(
     corpus: Corpus,
-    model: Location | Tagger | None,
+    model: "Model | None",
+    schema: SchemaLike | None,
     name: str,
     device: str,
     progress: bool,
@@ -147,13 +157,18 @@ def _score(
         films = any("Movie" in (review.marked or ()) for review in corpus.reviews) or None
         tagger = choose_source(corpus.reviews, film_rules=False, films=films, device=device)[0]
     else:
-        tagger = model if isinstance(model, Tagger) else load(model, device=device)
-    if not (corpus.without_spans and getattr(tagger, "categories", None)):
+        tagger = open_source(model, device).adapted(corpus.reviews)[0]
+    judges = tagger.gives_polarity and not (isinstance(tagger, Tagger) and tagger.polarity is None)
+    if schema is not None:
+        from goldspan.train.categories.schema_source import SchemaSource
+
+        tagger = SchemaSource(tagger, load_schema(schema))
+    gives_categories = schema or not isinstance(tagger, Tagger) or tagger.categories
+    if not (corpus.without_spans and gives_categories):
         check_labels(corpus.reviews, tagger.labels)
     predicted: list[Review] = []
     judged: list[Review] = []
-    spans_only = isinstance(tagger, Tagger) and tagger.polarity is None
-    job = partial(_predict, tagger, not spans_only and any(map(has_sentiment, corpus.reviews)))
+    job = partial(_predict, tagger, judges and any(map(has_sentiment, corpus.reviews)))
     # Only an encoder is worth other processes.
     workers = None if tagger.is_slow else 1
     with (
@@ -165,6 +180,8 @@ def _score(
             judged += gold_spans
             advance(len(own_spans))
     report_unread(tagger.reads, predicted)
+    if all(review.spans is None for review in predicted):
+        raise GoldspanError(f"{name} labels none of these reviews. Predict from the gold itself.")
     comparisons = compare(corpus.reviews, predicted)
     result = summarise(comparisons, tagger, judged)
     if result.trained_on:

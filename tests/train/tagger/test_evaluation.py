@@ -92,6 +92,23 @@ def test_several_models_are_all_scored_and_compared(cli, model, tagger, corpus, 
     assert "The errors of 2. weak" in page and str(tmp_path) not in page
 
 
+def test_a_pack_a_tagger_and_a_file_of_predictions_are_compared(cli, review, tmp_path):
+    texts = [f"The [Feature plot] was [Opinion dull], all {n} minutes of it." for n in range(8)]
+    write_reviews((review(n, text) for n, text in enumerate(texts)), gold := tmp_path / "g.jsonl")
+    # Another tool's file: other ids and spacing, one review missing, and no Opinion.
+    conll = "The O\nplot B-Feature\nwas O\ndull O\n, O\nall O\n{} O\nminutes O\nof O\nit O\n. O\n\n"
+    (theirs := tmp_path / "theirs.conll").write_text("".join(map(conll.format, range(7))))
+    result = cli("evaluate", gold, "--model", theirs, "--rules", "movie", "--json")
+    pack, file = json.loads(result.stdout)
+    assert pack["model"] == "rules:movie" and pack["evaluation"]["scores"]["micro"]["f1"] == 1
+    assert file["gain"] == pytest.approx(2 * 7 / (16 + 7) - 1) and file["high"] < 0
+    assert file["f1_low"] < 14 / 23 < file["f1_high"] and "no prediction for: 1" in result.stderr
+    assert (
+        "also an input" in cli("evaluate", gold, "--model", theirs, "--html", theirs, code=1).stderr
+    )
+    assert "There is no reveiws" in cli("evaluate", gold, "--model", "reveiws", code=1).stderr
+
+
 def test_a_second_model_is_refused_where_one_is_read(cli, model, gold):
     result = cli("tag", gold, "--model", model, "--model", "other", "-o", "-", code=2)
     assert "--model is given 2 times" in result.stderr
