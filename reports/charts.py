@@ -1,4 +1,4 @@
-"""Small charts as inline SVG. Colours and fonts come from style.css."""
+"""Small charts, most as inline SVG. Colours and fonts come from style.css."""
 
 from collections.abc import Callable, Mapping, Sequence
 
@@ -7,7 +7,8 @@ from markupsafe import Markup, escape
 from .wording import figure
 
 _CHARACTER_WIDTH = 7.2
-_LONGEST_NAME = 24
+_LONGEST_NAME = 36
+_DASHES = ("", "7 3", "2 3", "9 3 2 3")
 
 
 def interval_bar(
@@ -30,7 +31,7 @@ def interval_bar(
 
 
 def stacked_bar(counts: Mapping[str, float], width: int = 160) -> Markup:
-    """Draw up to four parts of a whole, in the shades s0 to s3."""
+    """Draw up to five parts of a whole, in the shades s0 to s4."""
     parts, left, total = [], 0.0, sum(counts.values()) or 1
     for number, (name, count) in enumerate(counts.items()):
         hint, share = svg_element("title", content=f"{name}: {count / total:.0%}"), count / total
@@ -65,59 +66,40 @@ def heat_map(
     *,
     scale: tuple[float, float] = (0, 1),
     show: Callable[[float], str] = figure,
+    lead: Callable[[str, str, str], str] = lambda shown, row, column: shown,
 ) -> Markup:
-    """Draw a matrix in which darker is higher on `scale`, and None is blank.
+    """Lay out a matrix as a table in which a deeper shade is higher on `scale`, and None is blank.
 
-    A large one gives its values only on hover.
+    `lead` makes a cell's content from its figure, row and column. A large table gives its figures
+    only on hover and to screen readers.
     """
-    roomy = len(columns) <= 20
-    left, heading = _width(rows) + 10, _width(columns)
-    widest = 760 // max(len(columns), 1)
-    fitting = max(62, heading + 4) if heading + 4 <= widest else 62
-    width, height = (min(fitting, widest), 26) if roomy else (14, 14)
-    upright = heading + 4 > width
-    top = heading + 10 if upright else 20
-    parts = []
-    for number, name in enumerate(columns):
-        x, y = left + (number + 0.5) * width, top - 7
-        if upright:
-            turn = f"rotate(-90 {x:.1f} {y:.1f})"
-            parts.append(svg_element("text", "", _short(name), x=x, y=y + 4, transform=turn))
-        else:
-            parts.append(svg_element("text", "middle", name, x=x, y=y))
-    for row, (name, line) in enumerate(zip(rows, values, strict=True)):
-        y = top + row * height
-        baseline = y + height / 2 + 3.5
-        parts.append(svg_element("text", "end", _short(name), x=left - 7, y=baseline))
-        for column, value in enumerate(line):
-            x = left + column * width
-            box = {"x": x, "y": y, "width": width - 1, "height": height - 1}
+    dense = len(columns) > 20
+    style = "heat" + " dense" * dense + " upright" * (dense or _width(columns) * len(columns) > 600)
+    lines = ["<td>" + "".join(f'<th scope="col"><bdi>{escape(name)}</bdi>' for name in columns)]
+    for name, line in zip(rows, values, strict=True):
+        cells = [f'<th scope="row"><bdi>{escape(name)}</bdi>']
+        for column, value in zip(columns, line, strict=True):
             if value is None:
-                parts.append(svg_element("rect", "blank", "", **box))
+                cells.append("<td>")
                 continue
             depth = min(max((value - scale[0]) / (scale[1] - scale[0] or 1), 0), 1)
-            hint = svg_element("title", content=f"{name}, {columns[column]}: {show(value)}")
-            parts.append(svg_element("rect", "", hint, fill=_shade(depth), **box))
-            if roomy:
-                style = "middle cell light" if depth > 0.6 else "middle cell"
-                style += " nil" * (abs(value) < 0.005)
-                parts.append(svg_element("text", style, show(value), x=x + width / 2, y=baseline))
-    bottom = top + height * len(rows) + 9
-    parts += [
-        svg_element(
-            "rect", fill=_shade(step / 9), x=left + 36 + 6 * step, y=bottom, width=6, height=8
-        )
-        for step in range(10)
-    ]
-    parts.append(svg_element("text", "end cell", show(float(scale[0])), x=left + 31, y=bottom + 8))
-    parts.append(svg_element("text", "cell", show(float(scale[1])), x=left + 101, y=bottom + 8))
-    return svg_image(left + max(width * len(columns), 136), bottom + 11, description, parts)
+            hint = escape(f"{name}, {column}: {show(value)}")
+            content = escape(lead(show(value), name, column))
+            cells.append(f'<td style="--depth:{depth:.2f}" title="{hint}">{content}')
+        lines.append("".join(cells))
+    key = (
+        f'<p class="quiet">{show(float(scale[0]))} <i class="ramp"></i> {show(float(scale[1]))}</p>'
+    )
+    return Markup(
+        f'<div class="wide"><table class="{style}" aria-label="{escape(description)}">'
+        f"<tr>{'<tr>'.join(lines)}</table></div>{key * dense}"
+    )
 
 
 def line_chart(
     series: Mapping[str, Sequence[tuple[float, float]]], x_title: str, y_title: str
 ) -> Markup:
-    """Draw named lines through (x, y) points. The y axis includes zero."""
+    """Draw named lines through (x, y) points, narrow enough for a phone. The y axis includes 0."""
     points = [point for line in series.values() for point in line] or [(0, 0)]
     x_low, x_high = min(x for x, _ in points), max(x for x, _ in points)
     y_low, y_high = min(0, *(y for _, y in points)), max(0, *(y for _, y in points))
@@ -126,19 +108,19 @@ def line_chart(
 
     def place(x: float, y: float) -> tuple[float, float]:
         return (
-            56 + 400 * (x - x_low) / (x_high - x_low or 1),
+            48 + 290 * (x - x_low) / (x_high - x_low or 1),
             230 - 200 * (y - y_low) / (y_high - y_low or 1),
         )
 
     parts = [
         svg_element("text", "", y_title, x=8, y=14),
-        svg_element("text", "middle", x_title, x=256, y=268),
+        svg_element("text", "middle", x_title, x=193, y=268),
     ]
     for step in range(5):
         value = y_low + (y_high - y_low) * step / 4
         y = place(x_low, value)[1]
-        parts.append(svg_element("line", "grid", x1=56, x2=456, y1=y, y2=y))
-        parts.append(svg_element("text", "end", f"{value:.3g}", x=48, y=y + 4))
+        parts.append(svg_element("line", "grid", x1=48, x2=338, y1=y, y2=y))
+        parts.append(svg_element("text", "end", f"{value:.3g}", x=42, y=y + 4))
     free = 0.0
     for value in sorted({x for x, _ in points}):
         if (x := place(value, 0)[0]) >= free:
@@ -146,22 +128,17 @@ def line_chart(
             free = x + 44
     for number, (name, line) in enumerate(series.items()):
         path = " ".join("{:.1f},{:.1f}".format(*place(*point)) for point in line)
-        drawn = [svg_element("polyline", points=path)]
+        # Dashes tell the lines apart in grey print.
+        dashes, key = {"stroke-dasharray": _DASHES[number % len(_DASHES)]}, 286 + 18 * number
+        drawn = [svg_element("polyline", "", "", points=path, **dashes)]
         for point in line:
             x, y = place(*point)
             hint = svg_element("title", content=f"{name}: {point[1]:.3g} at {point[0]:,.10g}")
             drawn.append(svg_element("circle", "", hint, cx=x, cy=y, r=3))
-        drawn.append(svg_element("text", "", _short(name), x=470, y=34 + 18 * number))
+        drawn.append(svg_element("path", "", "", d=f"M48 {key - 4}h28", **dashes))
+        drawn.append(svg_element("text", "", _short(name), x=84, y=key))
         parts.append(svg_element("g", f"series c{number % 12}", Markup().join(drawn)))
-    return svg_image(476 + _width(list(series)), 274, f"{y_title} by {x_title}", parts)
-
-
-def _shade(depth: float) -> str:
-    """Return a blue that darkens with `depth`, so that it reads in grey print too."""
-    pale, dark = (243, 247, 251), (23, 72, 133)
-    return "#" + "".join(
-        f"{round(a + (b - a) * depth):02x}" for a, b in zip(pale, dark, strict=True)
-    )
+    return svg_image(360, 274 + 18 * len(series), f"{y_title} by {x_title}", parts)
 
 
 def _short(name: str) -> str:

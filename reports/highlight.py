@@ -137,8 +137,9 @@ def _details(text: str, spans: Sequence[Span], links: Sequence[Link], number: in
     span = spans[number]
     yield span.label
     facts = {
-        "rule": span.source,
+        "source": span.source,
         "polarity": span.polarity,
+        "category": span.category,
         "score": span.score,
         "confidence": span.confidence,
         "marked by": ", ".join(span.votes) if span.votes else None,

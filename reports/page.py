@@ -45,6 +45,11 @@ def render_page(template: str, **context: Any) -> str:
     return _environment().get_template(template).render(shared | context)
 
 
+def render_part(template: str, **context: Any) -> Markup:
+    """Fill a template that is a piece of a page with `context`."""
+    return Markup(_environment().get_template(template).render(context))
+
+
 def _writing(text: str, language: str | None = None) -> Markup:
     """Return the attributes that give a user's text its direction and, if known, its language.
 

@@ -8,6 +8,7 @@ import msgspec
 from markupsafe import Markup, escape
 
 from goldspan.corpora import Link, Span
+from goldspan.corpora.record import AspectCategory
 from goldspan.corpora.scripts import is_right_to_left
 
 from .highlight import Palette
@@ -31,6 +32,8 @@ class Passage(NamedTuple):
     faded: Collection[Span] = ()
     # The links between the spans of a single reader, in a whole text.
     links: Sequence[Link] = ()
+    # For filters. They are not drawn.
+    categories: Sequence[AspectCategory] = ()
 
     def cut(self) -> "Passage":
         """Return the passage without what lies outside its bounds, for which an ellipsis stands."""
@@ -85,7 +88,7 @@ class Passages:
         return Markup(f'<button class="lead" data-list="{number}">{escape(content)}</button>')
 
     def fill(self, room: int) -> None:
-        """Take a passage from each list in turn, until all are held or `room` bytes are used."""
+        """Take a passage from each list in turn, as long as its next one fits in `room` bytes."""
         while self._unread:
             held, unread = self._unread.popleft()
             if (passage := next(unread, None)) is None:
@@ -97,7 +100,6 @@ class Passages:
                 while len(self._values) > known:
                     self._values.popitem()
                 self._size = size
-                self._unread.clear()
             else:
                 held.append(number)
                 self._unread.append((held, unread))
@@ -119,7 +121,8 @@ class Passages:
         writing = (passage.language, is_right_to_left(passage.text))
         shared = map(self._number, (passage.text, passage.about, passage.note, writing))
         links = [(link.target, link.opinion, self._number(link.polarity)) for link in passage.links]
-        return self._number((passage.id, *shared, readings, links))
+        categories = list(map(self._number, passage.categories))
+        return self._number((passage.id, *shared, readings, links, categories))
 
     def _pack_span(self, span: Span, faded: bool) -> list[float | None]:
         colour = self.palette.number(span.label)

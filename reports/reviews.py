@@ -1,19 +1,28 @@
 """Reviews with their spans, as a page or as terminal text."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
 
 import click
+from markupsafe import Markup
 
 from goldspan.corpora import Review
+from goldspan.corpora.categories import category_pairs
 from goldspan.corpora.scripts import isolate
 
 from .highlight import SIGNS, Palette, to_terminal
 from .links import Attention, attention_rows, format_links, link_diagrams
-from .page import write_page
+from .page import PAGE_BYTES, render_part, write_page
+from .passages import Passage, Passages
 from .terminal import printable
+
+# The first reviews are written out, with their arrows and attention, until either limit is met.
+# The script draws the others from data, since a browser is slow to lay out many.
+_WRITTEN, _WRITTEN_BYTES = 1000, 3_000_000
+_MOST_CHOICES = 300
 
 
 class Shown(NamedTuple):
@@ -24,25 +33,45 @@ class Shown(NamedTuple):
 
 
 def write_reviews_page(
-    shown: Sequence[Shown], path: str | Path, source: str, *, more: bool = False
-) -> None:
-    """Write reviews as a page. `source` names the inputs, and `more` says that they hold more."""
-    spans = [span for review, _ in shown for span in review.spans or ()]
-    counts = Counter(span.label for span in spans)
+    shown: Iterator[Shown], path: str | Path, source: str, limit: int | None, filters: str = ""
+) -> tuple[int, bool]:
+    """Count up to `limit` reviews, and write as many as fit as a page.
+
+    `source` names the inputs, and `filters` says how the reviews were chosen. Return how many the
+    page holds, and whether there are more.
+    """
+    labels: Counter[str] = Counter()
+    total = 0
+
+    def count(each: Shown) -> Shown:
+        nonlocal total
+        total += 1
+        labels.update(span.label for span in each.review.spans or ())
+        return each
+
+    counted = map(count, islice(shown, limit))
+    first = list(islice(counted, _WRITTEN))
+    passages = Passages(Palette(sorted(labels)))
+    cards = list(_cards(first, passages.palette))
+    passages.add("", (_passage(review) for review, _ in chain(first, counted)), 0)
+    passages.fill(PAGE_BYTES - sum(len(card.encode()) for card in cards))
+    deque(counted, maxlen=0)
+    held, unread = len(passages.lists[0][2]), next(shown, None) is not None
     write_page(
         path,
         "reviews.html",
-        reviews=shown,
+        passages=passages,
+        cards=cards,
+        held=held,
+        total=total,
+        unread=unread,
         source=source,
-        more=more,
-        counts=dict(counts.most_common()),
-        palette=Palette(sorted(counts)),
-        has_polarity=any(span.polarity for span in spans),
-        describe=_describe,
-        link_diagrams=link_diagrams,
-        attention_rows=attention_rows,
-        signs=SIGNS,
+        filters=filters,
+        labels=labels.most_common(_MOST_CHOICES),
+        has_polarity=any(span.polarity for review, _ in first for span in review.spans or ()),
+        has_drawings=any(review.links or attention for review, attention in first),
     )
+    return held, unread or held < total
 
 
 def format_reviews(shown: Iterable[Shown]) -> Iterator[str]:
@@ -56,6 +85,37 @@ def format_reviews(shown: Iterable[Shown]) -> Iterator[str]:
         yield "\n".join([heading, passage, *format_links(review, attention), ""])
 
 
+def _cards(first: Sequence[Shown], palette: Palette) -> Iterator[Markup]:
+    size = 0
+    for review, attention in first:
+        card = render_part(
+            "review.html",
+            passage=_passage(review),
+            palette=palette,
+            diagrams=link_diagrams(review, palette),
+            unfolded=len(first) <= 100,
+            attention=attention_rows(review, attention),
+            signs=SIGNS,
+        )
+        # One huge review may pass the limit, but must leave room for its data.
+        if (size := size + len(card.encode())) < 3 * _WRITTEN_BYTES:
+            yield card
+        if size > _WRITTEN_BYTES:
+            return
+
+
+def _passage(review: Review) -> Passage:
+    return Passage(
+        review.id,
+        review.text,
+        {"": review.spans or ()},
+        about=_describe(review),
+        language=review.language,
+        links=review.links or (),
+        categories=review.aspect_categories or (),
+    )
+
+
 def _describe(review: Review) -> str:
     facts = {
         "annotator": review.annotator,
@@ -64,5 +124,7 @@ def _describe(review: Review) -> str:
         "user": review.user,
         "rating": review.rating,
     }
+    if pairs := category_pairs(review):
+        facts["categories"] = ", ".join(name + SIGNS[polarity] for name, polarity in pairs)
     parts = [f"{name} {isolate(str(value))}" for name, value in facts.items() if value is not None]
     return " · ".join(parts + ["unlabelled"] * (review.spans is None))

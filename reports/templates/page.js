@@ -63,25 +63,29 @@ function describeCount(shown, matching, total, noun) {
 // Return the passage that `Passages._pack` stored under `number`.
 function unpack(number) {
   const [, values] = readData("passages");
-  const [id, text, about, note, writing, readings, links] = values[number];
+  const [id, text, about, note, writing, readings, links, categories] = values[number];
   const [language, rightToLeft] = values[writing];
   const span = ([start, end, kind, confidence, score]) => {
     const [label, polarity, category, source, votes, colour, faded] = values[kind];
-    return { start, end, label, polarity, category, source, votes, colour, faded, confidence, score };
+    return { start, end, label, polarity, category, source, votes, colour, faded, confidence, score, links: [] };
   };
-  return {
+  const passage = {
     id, text: values[text], about: values[about], note: values[note], language, rightToLeft,
     readings: readings.map(([name, spans]) => ({ name, spans: spans.map(span) })),
     links: links.map(([target, opinion, polarity]) => ({ target, opinion, polarity: values[polarity] })),
+    categories: categories.map((each) => values[each]),
   };
+  for (const link of passage.links)
+    for (const end of new Set([link.target ?? link.opinion, link.opinion])) passage.readings[0].spans[end].links.push(link);
+  return passage;
 }
 
 // List what is known of one span, a fact to a line. `letters` is the text by code point.
-function spanDetails(letters, spans, links, number) {
-  const { source, polarity, category, score, confidence, votes } = spans[number];
+function spanDetails(letters, spans, number) {
+  const { source, polarity, category, score, confidence, votes, links } = spans[number];
   const facts = { source, polarity, category, score, confidence, "marked by": votes?.join(", ") };
   const lines = Object.entries(facts).filter(([, value]) => value != null).map((fact) => fact.join(": "));
-  for (const link of links.filter(({ target, opinion }) => target === number || opinion === number)) {
+  for (const link of links) {
     const other = spans[link.target === number ? link.opinion : link.target];
     const words = other ? letters.slice(other.start, other.end).join("") : "the whole";
     lines.push(`linked to: ${words}` + (link.polarity ? ` (${link.polarity})` : ""));
@@ -90,7 +94,7 @@ function spanDetails(letters, spans, links, number) {
 }
 
 // Mark up a passage's text as highlight.py does. A span that another crosses is drawn in pieces.
-function highlight({ text, language, rightToLeft, links }, spans) {
+function highlight({ text, language, rightToLeft }, spans) {
   // Offsets count code points, where a string's indexes count an emoji twice.
   const letters = [...text];
   const root = make("div", { className: "passage", dir: rightToLeft ? "rtl" : "auto" });
@@ -104,7 +108,7 @@ function highlight({ text, language, rightToLeft, links }, spans) {
     for (const number of [...paused, ...opening.get(edges[step])].sort((a, b) => spans[b].end - spans[a].end)) {
       const { label, colour, faded, polarity } = spans[number];
       const tone = polarity === "positive" || polarity === "negative" ? ` ${polarity}` : "";
-      const title = [label, ...spanDetails(letters, spans, links, number)].join("\n");
+      const title = [label, ...spanDetails(letters, spans, number)].join("\n");
       parent = parent.appendChild(make("mark", { className: `c${colour}${faded ? " faded" : ""}${tone}`, title }));
       stack.push(number);
     }
@@ -232,6 +236,26 @@ document.addEventListener("click", (event) => {
   } else return;
   event.preventDefault();
 });
+// A heat map is one stop for Tab, and the arrow keys move within it.
+function arrowKeys(table) {
+  const leads = all(".lead", table);
+  leads.forEach((lead, number) => (lead.tabIndex = number ? -1 : 0));
+  table.onkeydown = (event) => {
+    const [down, right] = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] }[event.key] ?? [];
+    let [cell, next] = [event.target.closest("td"), null];
+    if (!cell || !(down || right)) return;
+    while (cell && !next) {
+      cell = table.rows[cell.parentNode.rowIndex + down]?.cells[cell.cellIndex + right];
+      next = cell?.querySelector(".lead");
+    }
+    event.preventDefault();
+    if (!next) return;
+    [event.target.tabIndex, next.tabIndex] = [-1, 0];
+    next.focus();
+  };
+}
+
 document.documentElement.classList.add("scripted");
 all("table.sortable").forEach(sortable);
+all("table.heat").forEach(arrowKeys);
 all("[data-finds]").forEach(finder);

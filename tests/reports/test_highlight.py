@@ -1,3 +1,4 @@
+import re
 from html.parser import HTMLParser
 from xml.etree import ElementTree
 
@@ -47,13 +48,13 @@ def test_every_character_is_inside_exactly_its_spans(text, edges):
     ]
 
 
-def test_the_hint_gives_rule_polarity_confidence_and_links():
+def test_the_hint_gives_source_polarity_confidence_and_links():
     spans = [
         Span(0, 4, "Feature", "negative", source="noun", confidence=0.9),
         Span(5, 10, "Opinion"),
     ]
     [(_, [hint]), *_] = Marks(to_html("plot drags", spans, Palette(), [Link(0, 1)])).characters
-    assert hint == "Feature\nrule: noun\npolarity: negative\nconfidence: 0.9\nlinked to: drags"
+    assert hint == "Feature\nsource: noun\npolarity: negative\nconfidence: 0.9\nlinked to: drags"
 
 
 def test_nested_and_crossing_spans_in_the_terminal():
@@ -67,12 +68,11 @@ def test_default_labels_keep_their_colours():
     assert palette.number("LOC") != palette.number("PER")
 
 
-def test_a_heat_map_darkens_with_its_values_and_escapes_names():
-    svg = ElementTree.fromstring(charts.heat_map(["<a>"], ["x", "y", "z"], [[0.1, None, 0.9]], "&"))
-    pale, blank, dark = svg.findall("rect")[:3]
-    assert pale.get("fill") > dark.get("fill")
-    assert blank.get("class") == "blank"
-    assert dark.find("title").text == "<a>, z: 0.90"
+def test_a_heat_map_deepens_with_its_values_and_escapes_names():
+    table = charts.heat_map(["<a>"], ["x", "y", "z"], [[0.1, None, 0.9]], "<b>")
+    assert re.findall(r"<td(?: style=.--depth:([\d.]+))?", table) == ["", "0.10", "", "0.90"]
+    assert 'title="&lt;a&gt;, z: 0.90"' in table
+    assert "<a>" not in table and "<b>" not in table
 
 
 def test_a_line_chart_puts_higher_values_higher():

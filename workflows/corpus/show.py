@@ -1,10 +1,10 @@
 """Shows reviews with their spans."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from msgspec.structs import replace
 
@@ -21,17 +21,20 @@ from goldspan.corpora import (
 from goldspan.corpora.files.sources import input_paths, open_sources
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.readers.label_studio.layout import is_export
+from goldspan.corpora.scripts import isolate
 from goldspan.reports.reviews import Shown, write_reviews_page
 from goldspan.reports.wording import describe_inputs
 from goldspan.workflows.answers import load_answers
 from goldspan.workflows.ensure_tagged import is_tagged
 from goldspan.workflows.sources import load
 
+from .span_filter import SpanFilter
+
 if TYPE_CHECKING:
     from goldspan.train.tagger.model import Tagger
 
-# A browser slows to a crawl on many more.
-PAGE_LIMIT = 1000
+# How many reviews a page gets by default if a model must read each.
+MODEL_LIMIT = 1000
 
 
 def select_reviews(
@@ -48,50 +51,67 @@ def show_reviews(
     model: "str | PathLike[str] | Tagger | None" = None,
     ids: Collection[str] = (),
     labels: Collection[str] = (),
+    polarities: Collection[str] = (),
+    categories: Collection[str] = (),
+    sources: Collection[str] = (),
     rules: Collection[str] = (),
+    min_confidence: float | None = None,
+    max_confidence: float | None = None,
     annotators: Collection[str] = (),
     search: str | None = None,
 ) -> Iterator[Shown]:
-    """Stream the reviews in the files `inputs` that pass every filter, each with its attention.
+    """Stream the reviews of `inputs` that pass every filter, each with its attention.
 
-    The filters are the reviews' `ids`, their `annotators`, a text to `search` for, and the `labels`
-    or `rules` of their spans, which also hide other spans. Labels and `search` match in any letter
-    case. If nothing passes, the error says what was there.
+    Filters on spans also hide the other spans, and ignore letter case. One name may stand for a
+    list of names. If nothing passes, the error says what was there.
 
-    A `model`, which is a tagger or its folder, gives its attention, and the spans and polarity that
-    a review lacks. `options` says how to read the files.
+    Args:
+        inputs: Corpora, rounds or Label Studio exports.
+        options: How to read the files.
+        model: A tagger or its folder. It gives its attention, and the spans and polarity that a
+            review lacks.
+        ids: The reviews' ids.
+        labels: The spans' labels.
+        polarities: The spans' polarities. An Opinion has those of its links.
+        categories: The spans' categories, or those of a review in which no word names them.
+        sources: The rules or models that found the spans, or that voted for them.
+        rules: The same as `sources`.
+        min_confidence: The lowest confidence of a span. One that has none does not pass.
+        max_confidence: The highest.
+        annotators: The people whose answers are wanted.
+        search: A text that the reviews hold, in any letter case.
     """
-    wanted_labels, words = {label.casefold() for label in labels}, (search or "").casefold()
+    ids, annotators, words = _names(ids), _names(annotators), (search or "").casefold()
+    wanted = {
+        "label": _names(labels),
+        "polarity": _names(polarities),
+        "category": _names(categories),
+        "source": _names(sources) | _names(rules),
+    }
+    span_filter = SpanFilter(wanted, min_confidence, max_confidence)
     tagger = load(model) if isinstance(model, str | PathLike) else model
-    seen_labels: set[str] = set()
-    read = found = 0
+    read = searched = found = 0
     for review in _reviews(inputs, options):
         read += 1
-        passes = (
-            (not ids or review.id in ids)
-            and (not annotators or review.annotator in annotators)
-            and (not words or words in review.text.casefold())
-        )
-        if tagger and passes and not is_tagged(review):
+        if (
+            (ids and review.id not in ids)
+            or (annotators and review.annotator not in annotators)
+            or (words and words not in review.text.casefold())
+        ):
+            continue
+        searched += 1
+        if tagger and not is_tagged(review):
             # One at a time, since few are shown.
             step = tagger.annotate if review.spans is None else tagger.add_sentiment
             [review] = step([review])[0]
-        spans = review.spans or []
-        if labels and not found:
-            seen_labels.update(span.label for span in spans)
-        kept = [
-            number
-            for number, span in enumerate(spans)
-            if (not labels or span.label.casefold() in wanted_labels)
-            and (not rules or span.source in rules)
-        ]
-        if passes and (kept or not (labels or rules)):
+        kept = span_filter.select(review) if span_filter else range(len(review.spans or ()))
+        if kept is not None:
             found += 1
             weights = tagger.attention(review) if tagger else {}
             attention = {new: weights[old] for new, old in enumerate(kept) if old in weights}
-            yield Shown(_only(review, kept) if labels or rules else review, attention)
+            yield Shown(_only(review, kept) if span_filter else review, attention)
     if not found:
-        hint = f" The labels are {', '.join(sorted(seen_labels))}." if seen_labels else ""
+        hint = f" {span_filter.describe_seen()}" if searched else ""
         raise GoldspanError(
             f"none of the {read:,} reviews passes the filters.{hint}"
             if read
@@ -104,25 +124,42 @@ def show_page(
     out: str | Path,
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
-    limit: int | None = PAGE_LIMIT,
+    limit: int | Literal["auto"] | None = "auto",
     **filters: Any,
 ) -> tuple[int, bool]:
-    """Write at most `limit` reviews of `inputs` to `out`, as a self-contained page.
+    """Write as many reviews of `inputs` as fit in 15 MB to `out`, as a self-contained page.
 
-    Return how many it holds, and whether there were more. `options` and `filters`, the model among
-    them, are as for `show_reviews`.
+    Return how many it holds, and whether there were more. At most `limit` are read: by default
+    1,000 with a model, and else all. `options` and `filters`, the model among them, are as for
+    `show_reviews`.
     """
     protect_inputs(inputs, out)
+    if limit == "auto":
+        limit = MODEL_LIMIT if filters.get("model") else None
     selected = show_reviews(inputs, options, **filters)
-    shown = list(islice(selected, limit))
-    more = next(selected, None) is not None
-    write_reviews_page(shown, out, describe_inputs(input_paths(inputs)), more=more)
-    return len(shown), more
+    source = describe_inputs(input_paths(inputs))
+    return write_reviews_page(selected, out, source, limit, _describe(filters))
 
 
 def has_attention(tagger: "Tagger") -> bool:
     """Say whether a network gives the tagger's polarity. Rules have no attention to show."""
     return bool(tagger.polarity and tagger.polarity.network)
+
+
+def _names(names: Collection[str]) -> set[str]:
+    return {names} if isinstance(names, str) else set(names)
+
+
+def _describe(filters: Mapping[str, Any]) -> str:
+    """Say which filters were given, so that a page does not pass for the whole corpus."""
+    given = {
+        name.replace("_", " "): ", ".join(sorted(_names(value)))
+        if isinstance(value, Collection)
+        else str(value)
+        for name, value in filters.items()
+        if name != "model" and value is not None
+    }
+    return "; ".join(f"{name}: {isolate(value)}" for name, value in given.items() if value)
 
 
 def _reviews(inputs: Inputs, options: ReadOptions) -> Iterator[Review]:
@@ -143,7 +180,7 @@ def _holds_answers(path: Path, options: ReadOptions) -> bool:
     return any(is_export(source, options) for source in sources)
 
 
-def _only(review: Review, kept: list[int]) -> Review:
+def _only(review: Review, kept: Sequence[int]) -> Review:
     places = {old: new for new, old in enumerate(kept)}
     links = [
         Link(

@@ -70,7 +70,7 @@ def test_the_page_is_self_contained_and_escaped(cli, corpus, tmp_path):
     assert cli("show", corpus, "--html", tmp_path / "page.html").stdout == ""
     page = markup(tmp_path / "page.html")
     assert "&lt;script&gt;" in page
-    assert "rule: noun" in page
+    assert "source: noun" in page
     assert not re.search(r"<script|src=|href=|url\(|@import", page)
     assert str(tmp_path) not in page
 
