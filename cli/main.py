@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from goldspan.corpora.errors import GoldspanError
+from goldspan.corpora.files.inputs import ResolvedInputs
 from goldspan.reports.terminal import printable
 
 from . import commands
@@ -101,6 +102,17 @@ def main() -> None:
     """
 
 
+def _mark_paths(command: click.Command) -> None:
+    """Pass lists of paths on as such, so that a misspelt one is never taken for a review's text."""
+    for each in command.commands.values() if isinstance(command, click.Group) else ():
+        _mark_paths(each)
+    for option in command.params:
+        several = option.multiple or option.nargs == -1
+        if several and isinstance(option.type, click.Path) and not option.callback:
+            option.callback = lambda context, option, paths: ResolvedInputs(paths)
+
+
 for _module in pkgutil.iter_modules(commands.__path__):
     for _command in import_module(f"{commands.__name__}.{_module.name}").COMMANDS:
         main.add_command(_command)
+_mark_paths(main)

@@ -5,8 +5,8 @@ Imports run one way, from the first layer to the last: `record`, `errors` and `o
 """
 
 from .errors import GoldspanError, InputError
+from .files.inputs import Inputs, Location, as_inputs
 from .files.outputs import protect_inputs
-from .files.sources import Inputs, Location
 from .options import ReadOptions
 from .read import as_reviews, read_reviews
 from .record import Link, Review, Span, TokenTable
@@ -40,6 +40,7 @@ __all__ = [
     "SpanScores",
     "Table",
     "TokenTable",
+    "as_inputs",
     "as_reviews",
     "open_table",
     "output_format",

@@ -35,7 +35,8 @@ def reviews_view(reviews: Sequence[Any]) -> str:
     """Draw the start of the first reviews, with their spans marked."""
     body = "".join(
         f'<div style="margin:.6em 0"><div {_FAINT}>{escape(_about(review))}</div>'
-        f'<div dir="auto" style="line-height:1.9;white-space:pre-wrap">{_marked(review)}</div></div>'
+        f'<div dir="auto" style="line-height:1.9;white-space:pre-wrap">'
+        f"{_marked(review)}</div></div>"
         for review in reviews[:_REVIEWS]
     )
     rest = f"The first {_REVIEWS} of {len(reviews):,} reviews. to_frame() has all."

@@ -1,33 +1,32 @@
 """Reads reviews from files of any supported format, or from Python objects."""
 
-import sys
+import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import closing
-from copy import copy
 from importlib import import_module
-from itertools import chain
-from os import PathLike
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from .errors import GoldspanError, InputError
-from .files.sources import Inputs, Source, check_exists, input_paths, open_sources
+from .files.inputs import InMemory, Inputs, as_inputs, input_paths, is_pandas, row_index
+from .files.locations import plain
+from .files.sources import Source, check_exists, open_sources
 from .ids import IdRegister, text_id
 from .notes import keep_counts
 from .options import DEFAULT_OPTIONS, ReadOptions
 from .ratings.origins import FILE_KEY, RatingFiles
-from .readers import CATEGORIES_LEFT_OUT, Entries, Entry
+from .readers import CATEGORIES_LEFT_OUT, Entries, Entry, memory
 from .readers.absa.aspects import join_aspects
 from .readers.detect import detect_format
-from .readers.fields import ReviewMaker
 from .readers.formats import named_format
 from .readers.label_studio.storages import Storages
 from .readers.plain import aclimdb
 from .readers.plain.tuples import holds_tuples
 from .readers.spans.brat import pair_standoff
-from .record import Review
-from .tables.cells import json_value
+from .record import Review, stored_spans
+from .results import ResultStream
 from .validate import TRIMMED, check_and_trim_spans, check_length, check_nesting
 
 RENAMED = "repeated ids given a suffix such as ~2"
@@ -39,15 +38,20 @@ def read_reviews(
     *,
     keep_spans: bool = True,
     notes: Counter[str] | None = None,
-) -> Iterator[Review]:
+) -> ResultStream[Review]:
     """Stream the reviews in `inputs`, and raise `InputError` at the first bad record.
 
-    `inputs` is a file, folder, glob, URL or "-" (stdin), or a list of them. `options` says how to
-    read them. With `keep_spans=False`, annotations are dropped unread, and a review that several
-    people annotated comes once. `notes` is a Counter that receives what was repaired or left out.
-    Without it, those counts are logged as warnings.
+    `inputs` is a file, folder, glob, URL or "-" (stdin), a DataFrame or a Series, or any number of
+    these or of texts, dicts and Reviews. A lone string is a path. The strings of a list are paths
+    if one of them names a file or ends as a data file's name does, and otherwise texts.
+
+    `options` says how to read them. With `keep_spans=False`, annotations are dropped unread, and a
+    review that several people annotated comes once. `notes` is a Counter that receives what was
+    repaired or left out. Without it, those counts are logged as warnings.
     """
-    return _reviews(scan_reviews(inputs, options, keep_spans=keep_spans), notes)
+    inputs = as_inputs(inputs)
+    entries = scan_reviews(inputs, options, keep_spans=keep_spans)
+    return ResultStream(_reviews(entries, notes), Review, row_index(inputs))
 
 
 def scan_reviews(
@@ -55,15 +59,20 @@ def scan_reviews(
 ) -> Entries:
     """Yield each review with its place, or its error, and read on wherever that is possible."""
     named_format(options.format)  # Refuses a wrong name before anything is read.
-    paths = input_paths(inputs)
-    for path in paths:
+    inputs = as_inputs(inputs)
+    for path in input_paths(inputs):
         check_exists(path)
     files = RatingFiles()
     paired: set[str] = set()
     entries = chain.from_iterable(
-        _read_path(path, options, keep_spans, files, paired) for path in paths
+        _read_memory(each, options, keep_spans)
+        if isinstance(each, InMemory)
+        else _read_path(plain(each), options, keep_spans, files, paired)
+        for each in inputs
     )
-    return _checked(entries, options, keep_spans)
+    checked = _checked(entries, options, keep_spans)
+    held = {each.name: each for each in inputs if isinstance(each, InMemory)}
+    return _naming_rows(checked, held) if held else checked
 
 
 def read_source(source: Source, options: ReadOptions, notes: Counter[str]) -> Iterator[Review]:
@@ -72,12 +81,12 @@ def read_source(source: Source, options: ReadOptions, notes: Counter[str]) -> It
 
 
 def as_reviews(
-    data: Any,
+    data: Inputs,
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
     keep_spans: bool = True,
     notes: Counter[str] | None = None,
-) -> Iterator[Review]:
+) -> ResultStream[Review]:
     """Stream `data` as reviews: texts, dicts or Reviews (one or many), a DataFrame or a `Path`.
 
     `options`, `keep_spans` and `notes` are as in `read_reviews`.
@@ -87,37 +96,42 @@ def as_reviews(
     >>> [review.text for review in as_reviews(["Fine.", {"Review Text": "Dull &amp; long."}])]
     ['Fine.', 'Dull & long.']
     """
-    pandas = sys.modules.get("pandas")
-    table = pandas is not None and isinstance(data, pandas.DataFrame)
-    if pandas is not None and isinstance(data, pandas.DataFrame | pandas.Series):
-        data = _frame_records(data if table else data.to_frame("text"))
-    elif isinstance(data, str | Mapping | Review | PathLike):
-        data = [data]
-    make, files = ReviewMaker(options, keep_spans, table=table), RatingFiles()
-
-    def entries() -> Entries:
-        for number, each in enumerate(data, 1):
-            if isinstance(each, PathLike):
-                yield from _read_path(str(each), options, keep_spans, files, set())
-            elif isinstance(each, Review):
-                yield Entry(_own_copy(each), f"record {number}", None)
-            else:
-                yield make.entry(each, f"record {number}", None)
-
-    return _reviews(_checked(join_aspects(entries(), keep_spans), options, keep_spans), notes)
+    return read_reviews(as_inputs(data, texts=True), options, keep_spans=keep_spans, notes=notes)
 
 
-def _own_copy(review: Review) -> Review:
-    own = copy(review)
-    if review.spans is not None:
-        own.spans = [copy(span) for span in review.spans]
-    return own
+def reviews_in(inputs: Inputs) -> Iterable[Review]:
+    """Return Reviews as they are, neither copied nor checked, and read any other `inputs`."""
+    data: Any = inputs
+    if isinstance(data, ResultStream):
+        return data
+    if isinstance(data, str) or is_pandas(data) or not isinstance(data, Iterable):
+        return read_reviews(data)
+    first = list(islice(data, 1))
+    whole = chain(first, data) if isinstance(data, Iterator) else data
+    return whole if all(isinstance(each, Review) for each in first) else read_reviews(whole)
 
 
-def _frame_records(frame: Any) -> Iterator[dict[str, Any]]:
-    names = [str(name) for name in frame.columns]
-    for row in frame.astype(object).where(frame.notna(), None).itertuples(index=False, name=None):
-        yield dict(zip(names, map(json_value, row), strict=True))
+def _read_memory(source: InMemory, options: ReadOptions, keep_spans: bool) -> Entries:
+    try:
+        yield from join_aspects(memory.read(source, options, keep_spans), keep_spans)
+    except InputError as error:
+        if error.path != source.name:
+            raise  # A stream from a file, which the caller is reading.
+        yield error
+
+
+def _naming_rows(entries: Entries, held: dict[str, InMemory]) -> Entries:
+    """Word the errors of inputs in memory for Python, and note which row gave each review."""
+    indexed = {name: each.rows for name, each in held.items() if is_pandas(each.data)}
+    for entry in entries:
+        if isinstance(entry, Entry):
+            if (rows := indexed.get(entry.path)) and entry.line:
+                for annotator in (entry.review.annotator, None):
+                    rows.positions.setdefault((entry.review.id, annotator), entry.line - 1)
+        elif source := held.get(str(entry.path)):
+            problem = re.sub(r"--(\w+)-column", r"ReadOptions(\1_column=...)", entry.problem)
+            entry = InputError(problem, source.place(entry.line) if entry.line else source.name)
+        yield entry
 
 
 def _read_path(
@@ -184,7 +198,7 @@ def _checked(
                 check_length(review)
                 if review.meta:
                     check_nesting(review.meta)
-                if keep_spans and (review.spans or review.links):
+                if keep_spans and (stored_spans(review) or review.links):
                     entry.warnings += (TRIMMED,) * check_and_trim_spans(review)
             except UnicodeEncodeError:
                 yield InputError("the text holds half of a surrogate pair.", entry.path, entry.line)

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _SCALARS = {str, int, float, bool}
-_LONGEST_VALUE, _LONGEST_REPR = 60, 240
+_LONGEST_VALUE, _LONGEST_REPR = 60, 280
 
 
 class Result:
@@ -47,11 +47,14 @@ class Result:
         return frame_of(cls, results)
 
     def __repr__(self) -> str:
-        values = ((name, getattr(self, name)) for name in _fields(type(self)) if name != "v")
-        shown = ", ".join(f"{name}={_brief(each)}" for name, each in values if each is not None)
+        names = (name for name in _fields(type(self)) if getattr(self, name) is not None)
+        shown = ", ".join(f"{name}={self._in_brief(name)}" for name in names if name != "v")
         if len(shown) > _LONGEST_REPR:
             shown = shown[:_LONGEST_REPR].rpartition(", ")[0] + ", ..."
         return f"{type(self).__name__}({shown})"
+
+    def _in_brief(self, field: str) -> str:
+        return _brief(getattr(self, field))
 
     def _repr_html_(self) -> str | None:
         return table_view(repr(self), self.to_frame())
@@ -70,7 +73,11 @@ class RowIndex:
         people = frame["annotator"].fillna("") if "annotator" in frame else [""] * len(frame)
         keys = zip(frame["id"], (person or None for person in people), strict=True)
         found = [self.positions.get(key) for key in keys]
-        return frame if None in found else frame.set_axis(self.index.take(found))
+        if None in found:
+            return frame
+        index = self.index.take(found)
+        # pandas refuses to group by a name that the index and a column share.
+        return frame.set_axis(index.rename(None) if index.name in frame else index)
 
 
 class Results(Result, list[T]):
@@ -224,5 +231,5 @@ def _brief(value: Any) -> str:
             whole = repr(dict(value) if isinstance(value, Mapping) else value)
             if len(whole) <= _LONGEST_VALUE:
                 return whole
-        return f"<{len(value):,}>"
+        return f"<{len(value):,} item{'s' * (len(value) != 1)}>"
     return reprlib.repr(value)

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -20,19 +20,13 @@ from goldspan.corpora import limits
 from goldspan.corpora.errors import InputError
 
 from .folders import data_files, is_marker, partition_of
-from .locations import below_glob, is_url, matching, open_remote, plain, remote_files, shown
-
-Location = str | os.PathLike[str]
-Inputs = Location | Iterable[Location]
+from .inputs import Inputs as Inputs
+from .inputs import Location as Location
+from .inputs import input_paths as input_paths
+from .locations import below_glob, is_url, matching, open_remote, remote_files, shown
 
 HEAD_BYTES = 1 << 16
 _ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-
-
-def input_paths(inputs: Inputs) -> list[str]:
-    """List one location or several as strings."""
-    paths = [inputs] if isinstance(inputs, str | os.PathLike) else inputs
-    return [plain(path) for path in paths]
 
 
 @dataclass

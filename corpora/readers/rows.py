@@ -11,7 +11,7 @@ from goldspan.corpora.notes import warn_counts
 from goldspan.corpora.options import ReadOptions
 from goldspan.corpora.record import FORMAT_VERSION
 from goldspan.corpora.tables.columns import column_key, known_keys
-from goldspan.corpora.tables.table import read_table
+from goldspan.corpora.tables.table import Table, read_table
 
 from . import Entries
 from .fields import ReviewMaker
@@ -24,24 +24,19 @@ _EXPORT_NAME = re.compile(r"reviews|ratings|diary|watched|goodreads_library_expo
 
 def read(source: Source, options: ReadOptions, keep_spans: bool) -> Entries:
     """Yield the reviews of a CSV, TSV or Excel table."""
-    from .spans import conll, span_table
+    from .spans import span_table
 
     table = read_table(source, options, known_keys(options) | {"word", "tag"})
     keys = {column_key(name) for name in table.header}
     if not keys:
         return
-    if keys >= {"annotationid", "leadtime"} and "v" not in keys:
-        from .label_studio import flat, records
-
-        yield from records.read_export(source.name, flat.table_tasks(table), options, keep_spans)
-        return
-    if options.text_column is None and (token_columns := conll.token_columns(table)):
-        yield from conll.read_token_table(table, token_columns, keep_spans)
+    if (foreign := read_foreign_table(table, options, keep_spans)) is not None:
+        yield from foreign
         return
     if keys >= span_table.REQUIRED_KEYS:
         yield from span_table.read_span_table(table, options, keep_spans)
         return
-    names = _distinct(table.header)
+    names = distinct(table.header)
     # Predictions are records already, whose texts must not be cleaned again.
     version = {"v": FORMAT_VERSION} if ",".join(names).startswith(PREDICTIONS_HEADER) else {}
     shared = {key: value for key, value in source.partition.items() if key not in names} | version
@@ -69,6 +64,20 @@ def read(source: Source, options: ReadOptions, keep_spans: bool) -> Entries:
     warn_counts({f"rows of totals, units or dashes passed over in {source.name}": passed})
 
 
+def read_foreign_table(table: Table, options: ReadOptions, keep_spans: bool) -> Entries | None:
+    """Read a table of Label Studio's tasks or of tokens, or return None if it is neither."""
+    from .spans import conll
+
+    keys = {column_key(name) for name in table.header}
+    if keys >= {"annotationid", "leadtime"} and "v" not in keys:
+        from .label_studio import flat, records
+
+        return records.read_export(table.name, flat.table_tasks(table), options, keep_spans)
+    if options.text_column is None and (token_columns := conll.token_columns(table)):
+        return conll.read_token_table(table, token_columns, keep_spans)
+    return None
+
+
 def _owner(source: Source) -> str:
     """Name the person whose export this is, so that two people's exports stay apart."""
     path = Path(source.name)
@@ -86,7 +95,8 @@ def _is_not_data(cells: list[str], text: int) -> bool:
     return column_key(filled[0]) in _TOTALS or all(map(_UNIT.fullmatch, filled))
 
 
-def _distinct(header: list[str]) -> tuple[str, ...]:
+def distinct(header: list[str]) -> tuple[str, ...]:
+    """Name each column, with a number after a name that repeats."""
     seen: Counter[str] = Counter()
     names = []
     for position, name in enumerate(header, 1):

@@ -2,11 +2,14 @@
 
 import math
 import re
+from collections.abc import Mapping
 from datetime import date, datetime, time
 from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 from unicodedata import normalize
+
+from msgspec import Struct, to_builtins
 
 _NUMBER = re.compile(r"[-+]?(?:0|[1-9]\d{0,17})((?:\.\d+)?E[-+]\d\d|\.\d+|,\d{1,2})?")
 
@@ -42,16 +45,20 @@ def json_value(value: Any) -> Any:
         return value
     if isinstance(value, float | Decimal):
         return float(value) if math.isfinite(value) else None
+    if type(value).__name__ in ("NAType", "NaTType"):  # pandas' missing values.
+        return None
     if isinstance(value, datetime):
         return value.isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, date | time):
         return value.isoformat()
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return {str(key): json_value(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
         return [json_value(each) for each in value]
     if isinstance(value, bytes):
         return value
+    if isinstance(value, Struct):
+        return to_builtins(value)
     return json_value(value.tolist()) if hasattr(value, "tolist") else str(value)
 
 
