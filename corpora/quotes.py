@@ -2,8 +2,9 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from html import unescape
 from itertools import accumulate
 from unicodedata import normalize
@@ -13,6 +14,9 @@ from .scripts import inside_word
 
 MOVED = "spans moved to the words that they quote"
 NOT_IN_TEXT = "spans dropped, since their words are not in the text"
+NONE_IN_TEXT = "reviews left unlabelled, since none of their spans' words are in the text"
+REPEATED = "spans merged with one that has the same words and label"
+LINKS_DROPPED = "links dropped with their spans"
 
 Place = tuple[int, int]
 
@@ -33,7 +37,7 @@ def move_to_quote(text: str, start: int, end: int, quote: str) -> Place:
             first, stop = bisect_left(counted, start), bisect_left(counted, end)
             if text[first:stop].strip() == quote.strip():
                 return first, min(stop, len(text))
-        places = _whole_words_first(text, _occurrences(text, quote))
+        places = find_quote(text, quote)
         if len(places) == 1:
             return places[0]
         # An offset that is out by one, as an inclusive end is, still singles out its words.
@@ -46,32 +50,79 @@ def move_to_quote(text: str, start: int, end: int, quote: str) -> Place:
     )
 
 
-def place_quotes(text: str, quotes: Iterable[str]) -> list[Place | None]:
+def place_quotes(
+    text: str, quotes: Sequence[str], links: Iterable[tuple[int, int]] = ()
+) -> list[Place | None]:
     """Find each quote in turn, after the one before if it is there. None means not in the text.
 
     Whole words are preferred, and letter case and spacing are forgiven. A quote that is repeated
-    takes a place of its own while there is one.
+    takes a place of its own while there is one. `links` are pairs of indexes into `quotes`: where
+    the order leaves a choice, linked quotes are placed near each other.
 
     >>> place_quotes("The bedroom's bed, and a Bed.", ["bed", "bed", "sofa"])
     [(14, 17), (25, 28), None]
+    >>> place_quotes("I took the bed, and the bed sags.", ["bed", "sags"], [(0, 1)])
+    [(24, 27), (28, 32)]
     """
-    placed: list[Place | None] = []
+    found = {quote: find_quote(text, quote) for quote in set(quotes)}
+    placed: dict[int, Place] = {}
     taken: set[Place] = set()
     position = 0
-    for quote in quotes:
-        places = find_quote(text, quote)
-        free = [place for place in places if place not in taken] or places
-        place = next((each for each in free if each[0] >= position), free[0] if free else None)
-        if place:
-            taken.add(place)
-            position = place[1]
-        placed.append(place)
-    return placed
+    for at, quote in enumerate(quotes):
+        if free := [place for place in found[quote] if place not in taken] or found[quote]:
+            placed[at] = next((each for each in free if each[0] >= position), free[0])
+            taken.add(placed[at])
+            position = placed[at][1]
+    _improve(text, quotes, found, placed, links)
+    return [placed.get(at) for at in range(len(quotes))]
+
+
+def _improve(
+    text: str,
+    quotes: Sequence[str],
+    found: dict[str, list[Place]],
+    placed: dict[int, Place],
+    links: Iterable[tuple[int, int]],
+) -> None:
+    """Move each quote to the free place nearest to its links, or else to one in its letter case.
+
+    It stays between its neighbours, unless it has links and the quotes are out of order anyway.
+    """
+    partners = defaultdict(list)
+    for one, other in links:
+        if one in placed and other in placed:
+            partners[one].append(other)
+            partners[other].append(one)
+    starts = [0, *(start for start, _ in placed.values()), len(text)]
+    in_order, taken = starts == sorted(starts), set(placed.values())
+    for rank, at in reversed(list(enumerate(placed))):
+        near = [placed[other] for other in partners[at]]
+        low, high = (0, len(text)) if near and not in_order else (starts[rank], starts[rank + 2])
+        free = [each for each in found[quotes[at]] if low <= each[0] <= high and each not in taken]
+        if free:
+            taken.discard(placed[at])
+            misfit = partial(_misfit, text, quotes[at], near)
+            placed[at] = min(placed[at], *free, key=misfit)
+            taken.add(placed[at])
+            starts[rank + 1] = placed[at][0]
+
+
+def _misfit(text: str, quote: str, near: list[Place], place: Place) -> tuple[int, bool]:
+    start, end = place
+    gaps = (max(start - other[1], other[0] - end, 0) for other in near)
+    return min(gaps, default=0), text[start:end] != quote
 
 
 def find_quote(text: str, quote: str) -> list[Place]:
-    """List where the words stand: as whole words if they ever do, and else inside words."""
-    return _whole_words_first(text, _occurrences(text, quote))
+    """List where the words stand: as whole words if they ever do, and else inside words.
+
+    >>> find_quote("The rooms", "room"), find_quote("the menu", "theme")
+    ([(4, 8)], [])
+    """
+    places = _occurrences(text, quote)
+    whole = [place for place in places if not any(inside_word(text, at) for at in place)]
+    words = len(quote.split())
+    return whole or [(start, end) for start, end in places if len(text[start:end].split()) <= words]
 
 
 def _is_quote(covered: str, quote: str) -> bool:
@@ -105,10 +156,6 @@ def _index(text: str) -> tuple[str, list[int]]:
     """Return the text without case or spacing, and where each of its characters came from."""
     pieces = list(map(_squeezed, text))
     return "".join(pieces), [at for at, piece in enumerate(pieces) for _ in piece]
-
-
-def _whole_words_first(text: str, places: list[Place]) -> list[Place]:
-    return [place for place in places if not any(inside_word(text, at) for at in place)] or places
 
 
 @lru_cache(maxsize=1)

@@ -11,11 +11,20 @@ import msgspec
 from goldspan.corpora.errors import GoldspanError
 from goldspan.corpora.iob import is_tag
 from goldspan.corpora.options import ReadOptions
-from goldspan.corpora.quotes import MOVED, NOT_IN_TEXT, move_to_quote, place_quotes
+from goldspan.corpora.quotes import (
+    LINKS_DROPPED,
+    MOVED,
+    NONE_IN_TEXT,
+    NOT_IN_TEXT,
+    REPEATED,
+    move_to_quote,
+    place_quotes,
+)
 from goldspan.corpora.record import AspectCategory, Link, Review, Span
 from goldspan.corpora.tables.columns import column_key
 
 from . import CATEGORIES_LEFT_OUT
+from .absa.targets import merged_polarity
 from .conversion import TAG_CELL, Conversion, listed
 from .formats import FORMATS
 from .spans.doccano import as_span
@@ -181,50 +190,75 @@ class AnnotationReader:
             given["spans"] = spans = _in_own_terms(spans)
         quoted = isinstance(spans, list) and any(map(_quote, spans))
         if quoted:
-            given["spans"], kept = self._placed(review.text, spans)
-        try:
-            found = msgspec.convert(given, _Annotation, strict=False, from_attributes=True)
-        except msgspec.ValidationError as error:
-            name = f"review {review.id!r}" if review.id else "the review"
-            raise GoldspanError(f"{name} is malformed: {error}.") from None
-        if quoted and found.links and len(kept) < len(spans):
-            found.links = self._renumbered(found.links, kept)
+            given["spans"] = []
+        found = _annotation(review, given)
+        if quoted:
+            placed, index = self._placed(review.text, spans, found.links or [])
+            if not placed:  # It says nothing of this text, and least of all that it has no span.
+                self.warnings.append(NONE_IN_TEXT)
+                return
+            found.spans = _annotation(review, {"spans": placed}).spans
+            if found.links and len(placed) < len(spans):
+                found.links = self._renumbered(found.links, index)
         review.spans, review.links, review.marked = found.spans, found.links, found.marked
         review.aspect_categories = found.aspect_categories
 
-    def _placed(self, text: str, spans: list[Any]) -> tuple[list[Any], list[int]]:
-        """Put each span on the words that it quotes. Also return the indexes of those kept."""
-        bare = [at for at, span in enumerate(spans) if _quote(span) and span.get("start") is None]
-        places = dict(
-            zip(bare, place_quotes(text, (spans[at]["text"] for at in bare)), strict=True)
-        )
-        placed = {}
+    def _placed(
+        self, text: str, spans: list[Any], links: list[Link]
+    ) -> tuple[list[Any], dict[int, int]]:
+        """Put each span on the words that it quotes. Also map the old indexes to the new ones."""
+        bare = {at: s["text"] for at, s in enumerate(spans) if _quote(s) and s.get("start") is None}
+        pairs = [(link.target, link.opinion) for link in links if link.target is not None]
+        quotes = [bare.get(at, "") for at in range(len(spans))]
+        places = place_quotes(text, quotes, pairs) if bare else []
+        placed: list[Any] = []
+        index: dict[int, int] = {}
+        firsts: dict[object, int] = {}
         for at, span in enumerate(spans):
-            if at not in places and _quote(span):
-                offsets = span["start"], span.get("end")
-                if all(type(offset) is int for offset in offsets):
-                    places[at] = move_to_quote(text, *offsets, span["text"])
-                    self.warnings += [MOVED] * (places[at] != offsets)
-            if at not in places:
-                placed[at] = span
-            elif place := places[at]:
-                placed[at] = span | {"start": place[0], "end": place[1]}
-            else:
+            index[at] = len(placed)
+            if at not in bare:
+                placed.append(self._moved(text, span) if _quote(span) else span)
+            elif (place := places[at]) is None:
                 self.warnings.append(NOT_IN_TEXT)
-        return list(placed.values()), list(placed)
+                del index[at]
+            elif (key := (place, str(span.get("label")))) in firsts:
+                self.warnings.append(REPEATED)
+                index[at] = firsts[key]
+                first = placed[index[at]]
+                first["polarity"] = merged_polarity(first.get("polarity"), span.get("polarity"))
+            else:
+                firsts[key] = len(placed)
+                placed.append(span | {"start": place[0], "end": place[1]})
+        return placed, index
 
-    def _renumbered(self, links: list[Link], kept: list[int]) -> list[Link]:
-        index = {old: new for new, old in enumerate(kept)}
+    def _moved(self, text: str, span: dict[str, Any]) -> dict[str, Any]:
+        offsets: Any = span["start"], span.get("end")
+        if not all(type(offset) is int for offset in offsets):
+            return span
+        start, end = move_to_quote(text, offsets[0], offsets[1], span["text"])
+        self.warnings += [MOVED] * ((start, end) != offsets)
+        return span | {"start": start, "end": end}
+
+    def _renumbered(self, links: list[Link], index: dict[int, int]) -> list[Link]:
         whole = [link for link in links if link.opinion in index and link.target in (None, *index)]
-        self.warnings += ["links dropped with their spans"] * (len(links) - len(whole))
-        return [
-            Link(
+        self.warnings += [LINKS_DROPPED] * (len(links) - len(whole))
+        distinct = dict.fromkeys(
+            (
                 None if link.target is None else index[link.target],
                 index[link.opinion],
                 link.polarity,
             )
             for link in whole
-        ]
+        )
+        return [Link(*link) for link in distinct]
+
+
+def _annotation(review: Review, given: dict[str, Any]) -> _Annotation:
+    try:
+        return msgspec.convert(given, _Annotation, strict=False, from_attributes=True)
+    except msgspec.ValidationError as error:
+        name = f"review {review.id!r}" if review.id else "the review"
+        raise GoldspanError(f"{name} is malformed: {error}.") from None
 
 
 def _in_own_terms(spans: Any) -> Any:

@@ -3,7 +3,14 @@ from collections import Counter
 import pytest
 
 from goldspan.corpora import GoldspanError, Link, as_reviews
-from goldspan.corpora.quotes import MOVED, NOT_IN_TEXT, move_to_quote, place_quotes
+from goldspan.corpora.quotes import (
+    MOVED,
+    NONE_IN_TEXT,
+    NOT_IN_TEXT,
+    REPEATED,
+    move_to_quote,
+    place_quotes,
+)
 
 
 @pytest.mark.parametrize(
@@ -61,3 +68,44 @@ def test_a_record_may_give_words_for_offsets():
     assert (review.language, review.aspect_categories[0].polarity) == ("en", "negative")
     assert review.meta is None
     assert notes == {MOVED: 1, NOT_IN_TEXT: 1, "links dropped with their spans": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "quotes", "links", "starts"),
+    [
+        ("I had the soup, and the soup was cold.", ["soup", "cold"], [(0, 1)], [24, 33]),
+        ("Cold soup, as soup goes.", ["soup", "Cold"], [(0, 1)], [5, 0]),
+        ("The soup came late. Cold soup!", ["Cold", "soup", "late"], [(1, 0)], [20, 25, 14]),
+        ("Bad soup, good tea, bad soup", ["soup", "tea", "bad"], [(0, 2)], [4, 15, 20]),
+        ("thank you, THANK YOU", ["THANK YOU"], [], [11]),
+        ("房间在三楼，房间很干净", ["房间", "干 净"], [(0, 1)], [6, 9]),
+    ],
+)
+def test_links_and_letter_case_choose_among_repeats(text, quotes, links, starts):
+    assert [start for start, _ in place_quotes(text, quotes, links)] == starts
+
+
+def test_words_that_are_quoted_more_often_than_they_stand_give_one_span():
+    spans = [
+        {"text": "soup", "label": "Feature", "polarity": "positive"},
+        {"text": "tasty", "label": "Opinion"},
+        {"text": "Soup", "label": "Feature", "polarity": "negative"},
+        {"text": "cold", "label": "Opinion"},
+    ]
+    links = [{"target": 0, "opinion": 1}, {"target": 2, "opinion": 3}]
+    notes = Counter()
+    record = {"text": "The soup is tasty but cold.", "spans": spans, "links": links}
+    [review] = as_reviews([record], notes=notes)
+    assert [(s.start, s.polarity) for s in review.spans] == [
+        (4, "conflict"),
+        (12, None),
+        (22, None),
+    ]
+    assert (review.links, notes) == ([Link(0, 1), Link(0, 2)], {REPEATED: 1})
+
+
+def test_a_record_with_only_foreign_quotes_is_unlabelled_and_not_empty():
+    notes = Counter()
+    record = {"text": "The soup.", "marked": ["F"], "spans": [{"text": "tea", "label": "F"}]}
+    [review] = as_reviews([record], notes=notes)
+    assert (review.spans, notes) == (None, {NOT_IN_TEXT: 1, NONE_IN_TEXT: 1})

@@ -26,18 +26,19 @@ POLARITIES |= {"mixed": "conflict", "very positive": "positive", "very negative"
 
 
 def add_polarity(span: Span, name: str) -> bool:
-    """Add the polarity called `name` to a span, and say whether `name` is one.
-
-    Opposites make a conflict, and either of them replaces neutral.
-    """
+    """Add the polarity called `name` to a span, and say whether `name` is one."""
     polarity = POLARITIES.get(name.strip().lower())
     if polarity is None:
         return False
-    if span.polarity in (None, "neutral"):
-        span.polarity = polarity
-    elif polarity not in (span.polarity, "neutral"):
-        span.polarity = "conflict"
+    span.polarity = merged_polarity(span.polarity, polarity)
     return True
+
+
+def merged_polarity(one: Polarity | None, other: Polarity | None) -> Polarity | None:
+    """Merge a span's two polarities. Opposites make a conflict, and either replaces neutral."""
+    if one in (None, "neutral"):
+        return other or one
+    return one if other in (None, one, "neutral") else "conflict"
 
 
 def polarity_named(name: str) -> Polarity:
