@@ -70,8 +70,11 @@ def as_inputs(inputs: Inputs, *, texts: bool = False) -> ResolvedInputs:
 
 
 def input_paths(inputs: Inputs) -> list[str]:
-    """List the paths among `inputs` as strings."""
-    return ResolvedInputs(plain(each) for each in as_inputs(inputs) if type(each) is not InMemory)
+    """List the paths among `inputs`. Any string counts as one, so call `as_inputs` on texts."""
+    given: Any = (
+        [inputs] if isinstance(inputs, str | Mapping | Review) or _is_whole(inputs) else inputs
+    )
+    return ResolvedInputs(plain(each) for each in given if isinstance(each, str | os.PathLike))
 
 
 def input_names(inputs: Inputs) -> list[str]:
@@ -148,7 +151,7 @@ def _may_be_path(value: object) -> bool:
     if value == "-" or _DATA_FILE.fullmatch(value) or (is_url(value) and " " not in value):
         return True
     # A review of "**" must not search the disk.
-    is_glob = "/" in value and re.search(r"\w", value)
+    is_glob = ("/" in value or " " not in value) and re.search(r"\w", value)
     return os.path.exists(matching(value)[0] if is_glob else plain(value))  # noqa: PTH110
 
 
