@@ -20,6 +20,7 @@ from .rules.spans.functions import rule as rule
 from .syntax.analysis import analyse as analyse
 from .train.aspects.synonyms import Synonyms as Synonyms
 from .train.aspects.synonyms import fit_synonyms as fit_synonyms
+from .train.llm.source import LanguageModel as LanguageModel
 from .train.tagger.model import Tagger as Tagger
 from .workflows.annotation.active_learning import choose_reviews as choose_reviews
 from .workflows.annotation.agreement import agree as agree

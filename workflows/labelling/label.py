@@ -6,7 +6,15 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from goldspan.corpora import Inputs, Location, ReadOptions, Review, protect_inputs, read_reviews
+from goldspan.corpora import (
+    GoldspanError,
+    Inputs,
+    Location,
+    ReadOptions,
+    Review,
+    protect_inputs,
+    read_reviews,
+)
 from goldspan.corpora.notes import keeping
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.schema import SchemaLike, load_schema
@@ -28,6 +36,9 @@ def label(
     rules: "Rules | None" = None,
     *,
     schema: SchemaLike | None = None,
+    llm: str | None = None,
+    llm_url: str | None = None,
+    examples: Inputs | None = None,
     options: ReadOptions = DEFAULT_OPTIONS,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -42,7 +53,16 @@ def label(
     over the Dask cluster at `scheduler`. `progress` draws a bar.
 
     With a `schema`, as `load_schema` takes it, the spans get its labels by their descriptions.
+
+    `llm` names a language model to ask instead, on the server at `llm_url`. Its prompt is made from
+    `schema` and the labelled `examples`. For its other settings, give a `LanguageModel` as `rules`.
     """
+    if llm is not None and rules is None:
+        from goldspan.train.llm.source import LanguageModel
+
+        rules, schema = LanguageModel(llm, llm_url, schema=schema, examples=examples), None
+    elif any(each is not None for each in (llm, llm_url, examples)):
+        raise GoldspanError("Give `llm` or `rules`, and `llm_url` and `examples` only with `llm`.")
     protect_inputs(inputs, out)
     source = None if rules is None else open_rules(rules)
     for_films = source and source.rule_pack and source.rule_pack.name == "movie"

@@ -1,0 +1,1 @@
+"""Asks a language model for spans, through the OpenAI-compatible chat protocol."""
