@@ -32,10 +32,10 @@ from harness import (
 import goldspan
 from goldspan.corpora import as_reviews, read_reviews, score_spans
 from goldspan.rules import Labeller
+from goldspan.train.bundled_models import BUNDLED_MODELS
 from goldspan.train.distill.distillation import Distillation
 from goldspan.train.settings import PRESETS, choose_settings
 from goldspan.train.tagger.callbacks import Callback, fill_cache
-from goldspan.train.tagger.storage import MOVIE_TAGGER
 from goldspan.train.tagger.trainer import Trainer
 from goldspan.workflows.tagging.training import read_corpus
 
@@ -122,7 +122,9 @@ def bundled():
     for name, marks in (("movie pack", Labeller().label), ("bundled tagger", goldspan.load())):
         scores = score_spans(test, marks(test))
         print_row(name, *(scores.labels[label].f1 for label in labels), scores.micro.f1)
-    print_row("MB", sum(f.stat().st_size for f in MOVIE_TAGGER.rglob("*") if f.is_file()) / 1e6)
+    print_row(
+        "MB", sum(f.stat().st_size for f in BUNDLED_MODELS["movie"].rglob("*") if f.is_file()) / 1e6
+    )
     with tempfile.TemporaryDirectory() as folder:
         reviews, characters = speed_input(folder)
         cost = timed(*GOLDSPAN, "tag", reviews, "-o", Path(folder) / "out.jsonl", "--workers", 1)

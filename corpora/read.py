@@ -7,11 +7,12 @@ from contextlib import closing
 from importlib import import_module
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from .errors import GoldspanError, InputError
-from .files.inputs import InMemory, Inputs, as_inputs, input_paths, is_pandas, row_index
+from .files.inputs import InMemory, Inputs, Location, as_inputs, input_paths, is_pandas, row_index
 from .files.locations import plain
+from .files.outputs import guarded
 from .files.sources import Source, check_exists, open_sources
 from .ids import IdRegister, text_id
 from .notes import keep_counts
@@ -99,16 +100,20 @@ def as_reviews(
     return read_reviews(as_inputs(data, texts=True), options, keep_spans=keep_spans, notes=notes)
 
 
-def reviews_in(inputs: Inputs) -> Iterable[Review]:
-    """Return Reviews as they are, neither copied nor checked, and read any other `inputs`."""
+def reviews_in(inputs: Inputs, out: Location | None = None) -> Iterable[Review]:
+    """Return Reviews as they are, neither copied nor checked, and read any other `inputs`.
+
+    `out` is an output that must not replace them.
+    """
     data: Any = inputs
     if isinstance(data, ResultStream):
         return data
-    if isinstance(data, str) or is_pandas(data) or not isinstance(data, Iterable):
-        return read_reviews(data)
-    first = list(islice(data, 1))
-    whole = chain(first, data) if isinstance(data, Iterator) else data
-    return whole if all(isinstance(each, Review) for each in first) else read_reviews(whole)
+    if isinstance(data, Iterable) and not (isinstance(data, str) or is_pandas(data)):
+        first = list(islice(data, 1))
+        data = chain(first, data) if isinstance(data, Iterator) else data
+        if all(isinstance(each, Review) for each in first):
+            return cast(Iterable[Review], data)
+    return read_reviews(guarded(data, out))
 
 
 def _read_memory(source: InMemory, options: ReadOptions, keep_spans: bool) -> Entries:

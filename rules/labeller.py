@@ -7,12 +7,13 @@ from functools import cache
 from hashlib import sha256
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from msgspec import structs
 
 from goldspan.corpora import GoldspanError, Link, Location, Review, as_reviews
 from goldspan.corpora.iob import span_edges
+from goldspan.corpora.results import Results
 from goldspan.corpora.shards import shards, warm_up
 from goldspan.syntax import Analysis, analyse
 from goldspan.syntax.analysis import load_pos_tagger, word_vectors
@@ -160,12 +161,21 @@ class Labeller(SpanSource):
                 digest.update(table.scores.data)
         return digest.digest()
 
-    def __call__(self, review: str | dict[str, Any] | Review) -> Review:
-        """Label one review. One in a language that the pack does not read stays unlabelled."""
+    @overload
+    def __call__(self, review: str | dict[str, Any] | Review) -> Review: ...
+    @overload
+    def __call__(self, review: Any) -> Results[Review]: ...
+    def __call__(self, review: Any) -> Review | Results[Review]:
+        """Label one review, or many as `label` does.
+
+        One in a language that the pack does not read stays unlabelled.
+        """
+        if not isinstance(review, str | dict | Review):
+            return self.label(review)
         (labelled,) = self._label([review], refuse=False)
         return labelled
 
-    def label(self, data: Any) -> list[Review]:
+    def label(self, data: Any) -> Results[Review]:
         """Label `data`, which is texts, dicts, Reviews or a DataFrame, and return Reviews.
 
         A pack with an `adapt` section adapts to them first. If most of them are in a language that
@@ -173,12 +183,12 @@ class Labeller(SpanSource):
         """
         return self._label(data, refuse=True)
 
-    def _label(self, data: Any, *, refuse: bool) -> list[Review]:
-        reviews = list(as_reviews(data, keep_spans=False))
+    def _label(self, data: Any, *, refuse: bool) -> Results[Review]:
+        reviews = list(given := as_reviews(data, keep_spans=False))
         labeller = self.adapted(reviews)[0]
         labelled = [review for shard in shards(reviews) for review in labeller.annotate(shard)[0]]
         report_unread(self.reads, labelled, refuse=refuse)
-        return labelled
+        return Results(labelled, Review, given.rows)
 
     def adapted(self, reviews: Iterable[Review]) -> tuple["Labeller", Iterator[Review]]:
         """Adapt to the first `reviews`, and return the frozen labeller and all reviews again."""

@@ -9,8 +9,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from goldspan.corpora import GoldspanError, Location, Review
+from goldspan.corpora import GoldspanError, Inputs, Location, Review
 from goldspan.corpora.notes import note, warn_counts
+from goldspan.corpora.read import reviews_in
+from goldspan.corpora.results import ResultStream
 from goldspan.corpora.schema import Schema, SchemaLike, load_schema
 from goldspan.reports.wording import plural
 from goldspan.train.bundled_models import BUNDLED_MODELS, BundledReference
@@ -78,17 +80,19 @@ class Tagging:
         """Return 1 if the source must stay in the calling process."""
         return self.source.max_workers if self.source else None
 
-    def fit(self, reviews: Iterable[Review]) -> "Tagging":
+    def fit(self, reviews: Inputs) -> "Tagging":
         """Freeze on these reviews, such as a training part, whether or not they are tagged."""
-        self._freeze(reviews)
+        self._freeze(reviews_in(reviews))
         return self
 
     def __call__(
-        self, reviews: Iterable[Review], only: Callable[[Review], bool] = lambda review: True
-    ) -> Iterator[Review]:
+        self, reviews: Inputs, only: Callable[[Review], bool] = lambda review: True
+    ) -> ResultStream[Review]:
         """Stream the `reviews` that `only` accepts. The others still count towards freezing."""
-        tagged = self._stream(reviews, only)
-        return tagged if self.schema is None else self._with_schema(tagged, self.schema)
+        tagged = self._stream(given := reviews_in(reviews), only)
+        if self.schema is not None:
+            tagged = self._with_schema(tagged, self.schema)
+        return ResultStream(tagged, Review, getattr(given, "rows", None))
 
     def _with_schema(self, tagged: Iterator[Review], schema: Schema) -> Iterator[Review]:
         from goldspan.train.categories.schema_source import SchemaApplier

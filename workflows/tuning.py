@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from goldspan.corpora import GoldspanError, Inputs, Location, ReadOptions, protect_inputs
+from goldspan.corpora import GoldspanError, Inputs, Location, ReadOptions, as_inputs, protect_inputs
+from goldspan.corpora.files.inputs import input_paths
 from goldspan.corpora.files.locations import local_path
-from goldspan.corpora.interactions.read import paths_in
 from goldspan.corpora.notes import Tell, muted, note, telling
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.ratings.values import CLASSES, ScaleLike
@@ -132,8 +132,9 @@ def tune_sentiment(
         lambda changes: kind.configured(Task(CLASSES[2]), changes).settings,
         settings or {},
     )
+    data = as_inputs(data)
     search = _search(
-        subject, SearchPlan(ranges, trials, minutes, sampler, seed), out, paths_in(data)
+        subject, SearchPlan(ranges, trials, minutes, sampler, seed), out, input_paths(data)
     )
     _check_share(dev_share)
     check_tagging(method, rules or tagger)
@@ -210,7 +211,9 @@ def tune_recommender(
         lambda changes: recommenders.make_recommender(method, changes).settings,
         settings or {},
     )
-    paths = [*paths_in(data), *paths_in(items), *paths_in(tuples)]
+    data, tuples = as_inputs(data), as_inputs(tuples)
+    items = None if items is None else as_inputs(items)
+    paths = input_paths([*data, *(items or ()), *tuples])
     search = _search(subject, SearchPlan(ranges, trials, minutes, sampler, seed), out, paths)
     _check_share(dev_share)
     if rating and not kind.rates:

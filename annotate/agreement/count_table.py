@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from os import PathLike
 
 from goldspan.corpora import InputError, ReadOptions, Table, open_table
+from goldspan.corpora.files.inputs import InMemory
 from goldspan.corpora.notes import note
 from goldspan.corpora.tables.cells import as_number
 from goldspan.corpora.tables.columns import list_names
@@ -26,7 +27,7 @@ _ENOUGH_ROWS = 5
 
 
 def read_counts(
-    path: str | PathLike[str], options: ReadOptions
+    path: str | PathLike[str] | InMemory, options: ReadOptions
 ) -> tuple[list[list[int]], list[str]]:
     """Return the counts and the categories. The items' names and any totals are left out."""
     with open_table(path, options) as table:

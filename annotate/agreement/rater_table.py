@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from os import PathLike
 
 from goldspan.corpora import InputError, ReadOptions, Table, open_table
+from goldspan.corpora.files.inputs import InMemory
 from goldspan.corpora.notes import note, warn_counts
 from goldspan.corpora.tables.cells import as_number
 from goldspan.corpora.tables.columns import TEXT_KEYS, column_key, list_names
@@ -21,7 +22,7 @@ class NoRatersError(InputError):
 
 
 def read_raters(
-    path: str | PathLike[str], options: ReadOptions, raters: Sequence[str] = ()
+    path: str | PathLike[str] | InMemory, options: ReadOptions, raters: Sequence[str] = ()
 ) -> tuple[list[list[int]], list[str], list[str]]:
     """Return the counts for each item, the categories and the raters. An empty cell is no rating.
 

@@ -71,9 +71,8 @@ def as_inputs(inputs: Inputs, *, texts: bool = False) -> ResolvedInputs:
 
 def input_paths(inputs: Inputs) -> list[str]:
     """List the paths among `inputs`. Any string counts as one, so call `as_inputs` on texts."""
-    given: Any = (
-        [inputs] if isinstance(inputs, str | Mapping | Review) or _is_whole(inputs) else inputs
-    )
+    alone = isinstance(inputs, str | Mapping | Review) or _is_whole(inputs)
+    given: Any = [inputs] if alone else inputs
     return ResolvedInputs(plain(each) for each in given if isinstance(each, str | os.PathLike))
 
 
@@ -85,6 +84,11 @@ def input_names(inputs: Inputs) -> list[str]:
 def row_index(inputs: ResolvedInputs) -> RowIndex | None:
     """Return where the reviews lie in the user's DataFrame, if that is the only input."""
     return inputs[0].rows if len(inputs) == 1 and type(inputs[0]) is InMemory else None
+
+
+def is_frame(value: object) -> bool:
+    """Say whether one of the inputs that `as_inputs` lists is a DataFrame."""
+    return isinstance(value, InMemory) and is_pandas(value.data) and value.data.ndim == 2
 
 
 def is_pandas(value: object) -> bool:

@@ -14,8 +14,8 @@ from typing import TextIO
 from goldspan.corpora.errors import GoldspanError
 
 from .atomic import naming
+from .inputs import Inputs, ResolvedInputs, as_inputs, input_paths
 from .locations import is_url, matching, plain, shown
-from .sources import Inputs, input_paths
 
 STDOUT = ("-", "/dev/stdout")
 # It takes two entries to know a folder, since a user's own file may be called tagger.json.
@@ -24,6 +24,14 @@ _STORED = {
     "recommender": [("recommender.json", "arrays.safetensors")],
     "catalogue": [("catalog.json", "0.keys.npy")],
 }
+
+
+def guarded(inputs: Inputs, out: str | PathLike[str] | None) -> ResolvedInputs:
+    """Return `as_inputs(inputs)`, once `protect_inputs` has accepted any output."""
+    inputs = as_inputs(inputs)
+    if out is not None:
+        protect_inputs(inputs, out)
+    return inputs
 
 
 def protect_inputs(inputs: Inputs, out: str | PathLike[str]) -> None:

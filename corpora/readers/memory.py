@@ -9,15 +9,14 @@ from goldspan.corpora.files.inputs import InMemory, is_pandas
 from goldspan.corpora.options import ReadOptions
 from goldspan.corpora.record import Review
 from goldspan.corpora.review_frames import META_PREFIX
-from goldspan.corpora.tables.cells import cell_text, json_value
-from goldspan.corpora.tables.table import Table
+from goldspan.corpora.tables.cells import json_value
+from goldspan.corpora.tables.frames import frame_rows, with_index
+from goldspan.corpora.tables.table import frame_table
 
 from . import Entries, Entry
 from .fields import ReviewMaker
 from .rows import distinct, read_foreign_table
 from .spans.span_table import REQUIRED_KEYS, read_span_rows
-
-_ROWS_AT_ONCE = 10_000
 
 
 def read(source: InMemory, options: ReadOptions, keep_spans: bool) -> Entries:
@@ -55,17 +54,13 @@ def _own_copy(review: Review) -> Review:
 
 def _read_frame(frame: Any, name: str, options: ReadOptions, keep_spans: bool) -> Entries:
     is_own = "v" in frame.columns
-    # `to_csv` would write a named index as a column, too.
-    levels = [each for each in frame.index.names if each is not None and each not in frame.columns]
-    if levels and not is_own:
-        frame = frame.reset_index(levels)
-    names = distinct([str(each).strip() for each in frame.columns])
-    cells = ((number, list(map(cell_text, row))) for number, row in _rows(frame))
-    foreign = read_foreign_table(Table(name, list(names), 0, cells), options, keep_spans)
+    table = frame_table(frame := frame if is_own else with_index(frame), name)
+    names = distinct(table.header)
+    foreign = read_foreign_table(table, options, keep_spans)
     if foreign is not None:
         yield from foreign
         return
-    records = ((number, dict(zip(names, row, strict=True))) for number, row in _rows(frame))
+    records = ((number, dict(zip(names, row, strict=True))) for number, row in frame_rows(frame))
     if REQUIRED_KEYS.issubset(names):
         rows = _by_review(records) if frame["v"].notna().all() else records
         yield from read_span_rows(name, rows, options, keep_spans, _with_meta)
@@ -79,14 +74,6 @@ def _read_frame(frame: Any, name: str, options: ReadOptions, keep_spans: bool) -
     is_record = is_own and {"id", "text"}.issubset(names)
     for number, record in records:
         yield make.entry(_with_meta(record) if is_record else record, name, number)
-
-
-def _rows(frame: Any) -> Iterator[tuple[int, tuple[Any, ...]]]:
-    """Yield each row's values in JSON's types, with its number from 1."""
-    for first in range(0, len(frame), _ROWS_AT_ONCE):
-        part = frame.iloc[first : first + _ROWS_AT_ONCE]
-        columns = [map(json_value, column.tolist()) for _, column in part.items()]
-        yield from enumerate(zip(*columns, strict=True), first + 1)
 
 
 def _by_review(

@@ -1,11 +1,13 @@
 """Scores predicted polarity, and the links between opinions and their targets."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Sequence, Set
 from typing import get_args
 
 from msgspec import Struct, structs
 
+from goldspan.corpora.files.inputs import Inputs
+from goldspan.corpora.read import reviews_in
 from goldspan.corpora.record import Polarity, Review
 
 from .categories import CategoryScores, CategoryTally
@@ -101,15 +103,15 @@ class CorpusScores(SpanScores, frozen=True):
     categories: CategoryScores | None = None
 
 
-def score_reviews(gold: Iterable[Review], predicted: Iterable[Review]) -> CorpusScores:
+def score_reviews(gold: Inputs, predicted: Inputs) -> CorpusScores:
     """Score spans, polarity, links and categories in one pass over the `predicted` reviews.
 
     They are joined to the `gold` reviews by id, as in `score_spans`.
     """
-    join = Join(gold)
+    join = Join(reviews_in(gold))
     spans, polarity, links = SpanTally(join), _PolarityTally(join), _LinkTally(join)
     categories = CategoryTally()
-    join.feed(predicted, spans, polarity, links, categories)
+    join.feed(reviews_in(predicted), spans, polarity, links, categories)
     return CorpusScores(
         **structs.asdict(spans.scores()),
         polarity=polarity.scores(),
@@ -118,25 +120,25 @@ def score_reviews(gold: Iterable[Review], predicted: Iterable[Review]) -> Corpus
     )
 
 
-def score_polarity(gold: Iterable[Review], predicted: Iterable[Review]) -> PolarityScores | None:
+def score_polarity(gold: Inputs, predicted: Inputs) -> PolarityScores | None:
     """Score the polarity of `predicted` spans. Return None if no `gold` span has one.
 
     The reviews are joined by id, as in `score_spans`.
     """
-    join = Join(gold)
+    join = Join(reviews_in(gold))
     tally = _PolarityTally(join)
-    join.feed(predicted, tally)
+    join.feed(reviews_in(predicted), tally)
     return tally.scores()
 
 
-def score_links(gold: Iterable[Review], predicted: Iterable[Review]) -> LinkScores | None:
+def score_links(gold: Inputs, predicted: Inputs) -> LinkScores | None:
     """Score `predicted` links by pair F1 and ASTE's triplet F1, or return None if `gold` has none.
 
     The reviews are joined by id, as in `score_spans`.
     """
-    join = Join(gold)
+    join = Join(reviews_in(gold))
     tally = _LinkTally(join)
-    join.feed(predicted, tally)
+    join.feed(reviews_in(predicted), tally)
     return tally.scores()
 
 

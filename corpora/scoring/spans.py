@@ -7,6 +7,8 @@ from typing import Literal, NamedTuple, Protocol, get_args
 from msgspec import Struct
 
 from goldspan.corpora.errors import GoldspanError
+from goldspan.corpora.files.inputs import Inputs
+from goldspan.corpora.read import reviews_in
 from goldspan.corpora.record import Review, Span
 
 ErrorKind = Literal["missed", "spurious", "boundary", "type"]
@@ -73,15 +75,15 @@ def span_errors(
     return _errors(distinct_spans(gold, marked), distinct_spans(predicted, marked))
 
 
-def score_spans(gold: Iterable[Review], predicted: Iterable[Review]) -> SpanScores:
+def score_spans(gold: Inputs, predicted: Inputs) -> SpanScores:
     """Score the spans of the `predicted` reviews against those of the `gold` reviews.
 
     Reviews are joined by id, and a missing prediction counts as empty. Only the labels that the
     gold marks are scored. The gold is held in memory, and the predictions are read as a stream.
     """
-    join = Join(gold)
+    join = Join(reviews_in(gold))
     tally = SpanTally(join)
-    join.feed(predicted, tally)
+    join.feed(reviews_in(predicted), tally)
     return tally.scores()
 
 

@@ -8,16 +8,19 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, dropwhile, islice
 from os import PathLike, fspath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from goldspan.corpora.errors import InputError
+from goldspan.corpora.files.inputs import InMemory
 from goldspan.corpora.files.sources import Source, open_sources
 from goldspan.corpora.files.spreadsheet import is_escaped, unescape_cell
 from goldspan.corpora.notes import note
 from goldspan.corpora.options import DEFAULT_OPTIONS, ReadOptions
 
+from .cells import cell_text
 from .columns import column_key, list_names
 from .delimited import Cells, csv_rows, tsv_rows
+from .frames import frame_rows, with_index
 from .parquet import parquet_rows
 
 _SAMPLE_ROWS = 60
@@ -85,23 +88,35 @@ class Table:
 
 @contextmanager
 def open_table(
-    path: str | PathLike[str], options: ReadOptions = DEFAULT_OPTIONS, *, expect: Iterable[str] = ()
+    path: str | PathLike[str] | InMemory,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    expect: Iterable[str] = (),
 ) -> Iterator[Table]:
     """Open the CSV, TSV, Excel or Parquet file at `path` as a `Table`, in a `with` block.
 
-    `options` may give its encoding and sheet. `expect` names likely columns, which helps to find
-    the header below a title.
+    `path` may be a DataFrame's `InMemory` too. `options` may give its encoding and sheet.
+    `expect` names likely columns, which helps to find the header below a title.
 
         with open_table("films.csv", expect=["name"]) as table:
             name = table.column("name")
             names = [cells[name] for line, cells in table]
     """
+    if isinstance(path, InMemory):
+        yield frame_table(with_index(path.data), path.name)
+        return
     sources = open_sources(fspath(path), options.encoding)
     source = next(sources)
     if source.member is not None:
         raise InputError("it holds several files. Name the one table to read.", fspath(path))
     yield read_table(source, options, {column_key(name) for name in expect})
     next(sources, None)  # Closes the file.
+
+
+def frame_table(frame: Any, name: str) -> Table:
+    """Read a DataFrame as a table."""
+    rows = ((number, list(map(cell_text, row))) for number, row in frame_rows(frame))
+    return Table(name, [str(each).strip() for each in frame.columns], 0, rows)
 
 
 def read_table(source: Source, options: ReadOptions, known: Collection[str]) -> Table:

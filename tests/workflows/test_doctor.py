@@ -31,7 +31,7 @@ def test_a_missing_extra_is_named_with_its_remedy(cli, installed):
 
 def test_what_is_broken_fails_the_command(cli, installed, monkeypatch, tmp_path):
     installed(numpy="1.20")
-    monkeypatch.setattr(storage, "MOVIE_TAGGER", tmp_path)
+    monkeypatch.setitem(storage.BUNDLED_MODELS, "movie", tmp_path)
     broken = [line for line in cli("doctor", code=1).stdout.splitlines() if " broken " in line]
     assert [line.split()[0] for line in broken] == ["core", "tagger"]
     assert re.search(r"numpy>=2[.\d]+ \(found 1.20\)", broken[0])

@@ -1,6 +1,6 @@
 """Aspect terms grouped under names, as a mapping to store, edit and look words up in."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import cached_property
 from hashlib import sha256
@@ -10,11 +10,12 @@ from pathlib import Path
 import msgspec
 import yaml
 
-from goldspan.corpora import GoldspanError, InputError, Review
+from goldspan.corpora import GoldspanError, InputError, Inputs
 from goldspan.corpora.files.atomic import atomic_file, together
 from goldspan.corpora.files.locations import plain
 from goldspan.corpora.files.written import keep_copy
 from goldspan.corpora.mentions import Mentions, find_mentions, normal_term
+from goldspan.corpora.read import reviews_in
 
 from .grouping import group_terms
 from .similarity import similar_pairs
@@ -148,7 +149,7 @@ class Synonyms(Mapping[str, str]):
 
 
 def fit_synonyms(
-    reviews: Iterable[Review] | Mentions,
+    reviews: Inputs | Mentions,
     groups: str | PathLike[str] | Mapping[str, str] | None = None,
 ) -> Synonyms:
     """Group the aspect terms of tagged `reviews`. The names of people and films are left out.
@@ -156,7 +157,7 @@ def fit_synonyms(
     `groups` is a file that `Synonyms.save` wrote or a mapping from term to name. Its groups stay as
     they are, and gain only other spellings and compounds of their terms.
     """
-    mentions = reviews if isinstance(reviews, Mentions) else find_mentions(reviews)
+    mentions = reviews if isinstance(reviews, Mentions) else find_mentions(reviews_in(reviews))
     given = groups if isinstance(groups, Mapping) else Synonyms.load(groups) if groups else {}
     return Synonyms(group_terms(mentions, {normal_term(term): given[term] for term in given}))
 

@@ -17,6 +17,7 @@ from goldspan.corpora.files.model_folder import StoredFolder
 from goldspan.corpora.notes import warn_counts
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.ratings.values import CLASSES, Scale, Sentiment
+from goldspan.corpora.results import Results
 from goldspan.corpora.shards import shards
 from goldspan.syntax.language import ENGLISH, language_of
 from goldspan.syntax.language_filter import has_learned, unread_notes
@@ -111,13 +112,14 @@ class SentimentModel:
     @overload
     def __call__(self, data: str | dict[str, Any] | Review) -> Prediction: ...
     @overload
-    def __call__(self, data: Any) -> list[Prediction]: ...
-    def __call__(self, data: Any) -> Prediction | list[Prediction]:
-        found = [each for shard in shards(as_reviews(data)) for each in self.predict(shard)]
+    def __call__(self, data: Any) -> Results[Prediction]: ...
+    def __call__(self, data: Any) -> Prediction | Results[Prediction]:
+        reviews = as_reviews(data)
+        found = [each for shard in shards(reviews) for each in self.predict(shard)]
         single = isinstance(data, str | dict | Review)
         unread = Counter(each.language for each in found if each.language)
         warn_counts(unread_notes(unread, None if single else len(found)))
-        return found[0] if single else found
+        return found[0] if single else Results(found, Prediction, reviews.rows)
 
     def reads(self, language: str) -> bool:
         """Say whether it classifies text in `language`, a code such as "de"."""

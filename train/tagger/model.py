@@ -19,6 +19,7 @@ from goldspan.corpora import GoldspanError, Location, Review, Span, as_reviews
 from goldspan.corpora.categories import category_pairs
 from goldspan.corpora.ids import text_key
 from goldspan.corpora.iob import span_edges
+from goldspan.corpora.results import Results
 from goldspan.corpora.shards import shards, warm_up
 from goldspan.nets.crf import Decoded
 from goldspan.nets.devices import batch_size_on
@@ -133,17 +134,17 @@ class Tagger(TaggerParts, SpanSource):
             self.save(folder := Path(scratch, "model"))
             return digest_model(folder)
 
-    def label(self, data: Any) -> list[Review]:
+    def label(self, data: Any) -> Results[Review]:
         """Tag `data` as a call does, but return a list even for one review."""
-        return self(list(as_reviews(data, keep_spans=False)))
+        return self([data] if isinstance(data, str | dict | Review) else data)
 
     @overload
     def __call__(
         self, data: str | dict[str, Any] | Review, *, keep_spans: bool = False
     ) -> Review: ...
     @overload
-    def __call__(self, data: Any, *, keep_spans: bool = False) -> list[Review]: ...
-    def __call__(self, data: Any, *, keep_spans: bool = False) -> Review | list[Review]:
+    def __call__(self, data: Any, *, keep_spans: bool = False) -> Results[Review]: ...
+    def __call__(self, data: Any, *, keep_spans: bool = False) -> Review | Results[Review]:
         """Tag `data`: a text, dict or Review gives one Review; many, or a DataFrame, a list.
 
         Spans that the data already holds are ignored. With `keep_spans` they stay instead, and only
@@ -158,7 +159,7 @@ class Tagger(TaggerParts, SpanSource):
                 tagged += where_read(self.reads, step, shard, keep_spans=keep_spans)[0]
         single = isinstance(data, str | dict | Review)
         report_unread(self.reads, tagged, refuse=not single)
-        return tagged[0] if single else tagged
+        return tagged[0] if single else Results(tagged, Review, reviews.rows)
 
     @one_thread()
     def annotate(self, reviews: list[Review]) -> tuple[list[Review], Analysis | None]:

@@ -48,13 +48,12 @@ from .saving import (
     own_weights,
 )
 
-MOVIE_TAGGER = BUNDLED_MODELS[MOVIE]
 ADAPTER = "adapter.safetensors"
 
 
 def load_tagger(model: str | PathLike[str] | None) -> Tagger:
     """Read a tagger from its folder or by its bundled name. None is the movie tagger."""
-    folder = MOVIE_TAGGER if model is None else model_folder(model)
+    folder = BUNDLED_MODELS[MOVIE] if model is None else model_folder(model)
     with FOLDER.reading(folder) as config, torch.random.fork_rng([]):
         return _assemble(msgspec.json.decode(config, type=TaggerConfig), folder)
 
@@ -62,7 +61,7 @@ def load_tagger(model: str | PathLike[str] | None) -> Tagger:
 def _schema_of(folder: Path) -> Schema | None:
     if (folder / SCHEMA).exists():
         return load_schema(folder / SCHEMA)
-    is_general = is_bundled(folder) and folder.resolve() != MOVIE_TAGGER.resolve()
+    is_general = is_bundled(folder) and folder.resolve() != BUNDLED_MODELS[MOVIE].resolve()
     return GENERAL_SCHEMA if is_general else None
 
 

@@ -8,8 +8,10 @@ from goldspan.annotate.rounds.active_learning import RANDOM_SHARE, Uncertainty, 
 from goldspan.annotate.rounds.sampling import draw_sample
 from goldspan.annotate.rounds.store import RoundSettings
 from goldspan.annotate.selection_source import RANDOM, UNCERTAIN, draw_of, with_draw
-from goldspan.corpora import Review
+from goldspan.corpora import Inputs, Review
 from goldspan.corpora.notes import keep
+from goldspan.corpora.read import reviews_in
+from goldspan.corpora.results import Results
 from goldspan.corpora.shards import shards
 from goldspan.reports.wording import plural
 from goldspan.rules.source import SpanSource, check_source
@@ -25,12 +27,12 @@ _FEWEST_FOR_ESTIMATES = 10
 
 def choose_reviews(
     tagger: SpanSource,
-    pool: list[Review],
+    pool: Inputs,
     size: int,
     *,
     random_share: float = RANDOM_SHARE,
     seed: int = 0,
-) -> list[Review]:
+) -> Results[Review]:
     """Choose the reviews that a tagger would learn most from, and return them tagged and mixed.
 
     Each review's `meta` says under `goldspan_draw` whether it is "random" or "uncertain".
@@ -43,6 +45,8 @@ def choose_reviews(
             the tagger has no say in it.
         seed: The seed of the random draws.
     """
+    given = reviews_in(pool)
+    pool = list(given)
     tagger, chance = check_source(tagger).adapted(pool)[0], random.Random(seed)
     # A pool that is taken whole describes itself.
     count = len(pool) if size >= len(pool) else round(size * random_share)
@@ -69,7 +73,8 @@ def choose_reviews(
             keep("The model gives no confidence to choose by, so all reviews were drawn at random.")
     # Mixed, so that annotators cannot tell the parts, and an early pull has both.
     chance.shuffle(sample)
-    return [review for shard in shards(sample) for review in tagger.annotate(shard)[0]]
+    tagged = (review for shard in shards(sample) for review in tagger.annotate(shard)[0])
+    return Results(tagged, Review, getattr(given, "rows", None))
 
 
 def model_sample(

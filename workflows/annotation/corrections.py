@@ -11,9 +11,9 @@ from goldspan.corpora import (
     Inputs,
     ReadOptions,
     output_format,
-    protect_inputs,
     read_reviews,
 )
+from goldspan.corpora.files.outputs import guarded
 from goldspan.corpora.notes import warn_counts
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.workflows.answers import load_answers, protect_answers
@@ -39,7 +39,7 @@ def apply_round(
     """
     round_ = Round(folder)
     protect_answers(folder, out)
-    protect_inputs(inputs, out)
+    inputs = guarded(inputs, out)
     output_format(out)
     corpus = list(read_reviews(inputs, options))
     answers = load_answers(folder)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,6 +22,7 @@ from goldspan.corpora.files.locations import local_path
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.read import scan_reviews
 from goldspan.corpora.readers import Entry
+from goldspan.corpora.results import Result, frame_of
 from goldspan.corpora.schema import SchemaLike, check_corpus, load_schema
 from goldspan.corpora.scoring.spans import ErrorKind
 from goldspan.reports.wording import plural
@@ -40,6 +42,9 @@ from .round_opening import corpus_digest, create_round
 from .rounds import open_or_resume, settle_overlap
 from .studio import connect
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 _FEWEST_WITH_SPANS = 20
 
 
@@ -57,7 +62,7 @@ class Suspect(Struct, frozen=True):
     message: str
 
 
-class Suspects(Struct):
+class Suspects(Result, Struct):
     """Holds the likeliest label errors in `ranked`, out of `differences` in all."""
 
     reviews: int
@@ -66,6 +71,10 @@ class Suspects(Struct):
     differences: int
     ranked: list[Suspect]
     notes: list[str]
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each suspect, the likeliest first."""
+        return frame_of(Suspect, self.ranked)
 
 
 def find_suspects(
@@ -209,7 +218,8 @@ def _suspect(doubt: LabelError, entry: Entry) -> Suspect:
     else:
         assert given is not None
         advice = f"{shown(given)}  is {given.label}; try no span"
-    marked = given and Span(given.start, given.end, given.label)
+    marked = given and Span(given.start, given.end, given.label).within(text)
+    suggested = suggested and suggested.within(text)
     # Scores name errors from the tagger's side, and here it is the corpus that is judged.
     kind = "missed" if given is None else "spurious" if suggested is None else kind
     strength = round(doubt.strength, 2)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
@@ -13,8 +13,12 @@ from goldspan.corpora.iob import resolve_overlaps
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.read import scan_reviews
 from goldspan.corpora.readers import Entry
+from goldspan.corpora.results import Result, frame_of
 from goldspan.syntax import tokenize
 from goldspan.workflows.runtime.progress import progress_bar
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 MAX_LISTED = 1000
 _BATCH_CHARACTERS = 500_000
@@ -30,7 +34,7 @@ class Fault(Struct, frozen=True):
     message: str
 
 
-class CorpusReport(Struct):
+class CorpusReport(Result, Struct):
     """Holds a corpus's statistics and its problems."""
 
     reviews: int = 0
@@ -49,6 +53,10 @@ class CorpusReport(Struct):
     # The first MAX_LISTED of each kind.
     faults: list[Fault] = []
 
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each fault."""
+        return frame_of(Fault, self.faults)
+
 
 def check(
     inputs: Inputs,
@@ -57,7 +65,7 @@ def check(
     labels: Collection[str] | None = None,
     progress: bool = False,
 ) -> CorpusReport:
-    """Describe the corpus in the files `inputs`, and list its problems with their places.
+    """Describe the corpus in `inputs`, and list its problems with their places.
 
     Reading goes on past every error that spoils only one record. If `labels` is given, any other
     label is an error. `options` says how to read the files, and `progress` draws a bar.

@@ -12,15 +12,18 @@ from goldspan.annotate.rounds.store import is_round
 from goldspan.corpora import (
     GoldspanError,
     Inputs,
-    Link,
     ReadOptions,
     Review,
-    protect_inputs,
+    as_inputs,
     read_reviews,
 )
+from goldspan.corpora.files.inputs import input_names, row_index
+from goldspan.corpora.files.outputs import guarded
 from goldspan.corpora.files.sources import input_paths, open_sources
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.readers.label_studio.layout import is_export
+from goldspan.corpora.record import renumber_links
+from goldspan.corpora.results import ResultStream
 from goldspan.corpora.scripts import isolate
 from goldspan.reports.reviews import Shown, write_reviews_page
 from goldspan.reports.wording import describe_inputs
@@ -39,9 +42,10 @@ MODEL_LIMIT = 1000
 
 def select_reviews(
     inputs: Inputs, options: ReadOptions = DEFAULT_OPTIONS, **filters: Any
-) -> Iterator[Review]:
+) -> ResultStream[Review]:
     """Stream the reviews of `inputs` that pass `filters`. See `show_reviews` for the arguments."""
-    return (each.review for each in show_reviews(inputs, options, **filters))
+    shown = show_reviews(inputs := as_inputs(inputs), options, **filters)
+    return ResultStream((each.review for each in shown), Review, row_index(inputs))
 
 
 def show_reviews(
@@ -81,6 +85,7 @@ def show_reviews(
         annotators: The people whose answers are wanted.
         search: A text that the reviews hold, in any letter case.
     """
+    inputs = as_inputs(inputs)
     ids, annotators, words = _names(ids), _names(annotators), (search or "").casefold()
     wanted = {
         "label": _names(labels),
@@ -115,7 +120,7 @@ def show_reviews(
         raise GoldspanError(
             f"none of the {read:,} reviews passes the filters.{hint}"
             if read
-            else f"{describe_inputs(input_paths(inputs))} holds no reviews."
+            else f"{describe_inputs(input_names(inputs))} holds no reviews."
         )
 
 
@@ -133,11 +138,11 @@ def show_page(
     1,000 with a model, and else all. `options` and `filters`, the model among them, are as for
     `show_reviews`.
     """
-    protect_inputs(inputs, out)
+    inputs = guarded(inputs, out)
     if limit == "auto":
         limit = MODEL_LIMIT if filters.get("model") else None
     selected = show_reviews(inputs, options, **filters)
-    source = describe_inputs(input_paths(inputs))
+    source = describe_inputs(input_names(inputs))
     return write_reviews_page(selected, out, source, limit, _describe(filters))
 
 
@@ -181,14 +186,5 @@ def _holds_answers(path: Path, options: ReadOptions) -> bool:
 
 
 def _only(review: Review, kept: Sequence[int]) -> Review:
-    places = {old: new for new, old in enumerate(kept)}
-    links = [
-        Link(
-            None if link.target is None else places[link.target],
-            places[link.opinion],
-            link.polarity,
-        )
-        for link in review.links or ()
-        if link.opinion in places and (link.target is None or link.target in places)
-    ]
+    links = renumber_links(review.links or (), kept)
     return replace(review, spans=[(review.spans or [])[old] for old in kept], links=links)

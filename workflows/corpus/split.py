@@ -14,13 +14,13 @@ from goldspan.corpora import (
     Inputs,
     ReadOptions,
     Review,
+    as_inputs,
     output_format,
     protect_inputs,
     read_reviews,
 )
 from goldspan.corpora.files.atomic import atomic_file, together
 from goldspan.corpora.files.locations import local_path
-from goldspan.corpora.files.sources import input_paths
 from goldspan.corpora.files.written import (
     checksum,
     is_unedited,
@@ -32,10 +32,11 @@ from goldspan.corpora.ids import text_key
 from goldspan.corpora.marked import read_joined
 from goldspan.corpora.notes import keep_counts, warn
 from goldspan.corpora.options import DEFAULT_OPTIONS
+from goldspan.corpora.results import Result, Results
 from goldspan.corpora.write import extension
 
 
-class SplitFile(msgspec.Struct, frozen=True):
+class SplitFile(Result, msgspec.Struct, frozen=True):
     """Describes one file that `split` wrote."""
 
     name: str
@@ -52,8 +53,8 @@ def split(
     test: float = 0.1,
     seed: int = 0,
     workers: int | None = None,
-) -> list[SplitFile]:
-    """Split the files `inputs` into train, dev and test parts that share no text.
+) -> Results[SplitFile]:
+    """Split the reviews in `inputs` into train, dev and test parts that share no text.
 
     The parts are `out/train.jsonl` and so on or, if `out` is `gold.conll`, `gold.train.conll`.
     `dev` and `test` are shares of the reviews. Texts that differ only in letter case or white space
@@ -66,7 +67,7 @@ def split(
         raise GoldspanError(
             f"dev ({dev}) and test ({test}) are shares, and must sum to between 0 and 1."
         )
-    sources, paths = input_paths(inputs), _part_paths(local_path(out))
+    sources, paths = as_inputs(inputs), _part_paths(local_path(out))
     shares = {name: share for name, share in (("test", test), ("dev", dev)) if share}
     folder = paths["train"].parent
     checksums = read_checksums(folder)
@@ -113,7 +114,7 @@ def split(
     for path in unused:
         if path.is_file() and path.stat().st_size:
             warn(f"{path} is left as it is, and may share texts with the new parts.")
-    return parts
+    return Results(parts, SplitFile)
 
 
 def _is_part_of(path: Path, texts: Container[bytes]) -> bool:

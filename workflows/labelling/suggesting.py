@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct, structs
@@ -14,6 +15,7 @@ from goldspan.corpora import (
     Inputs,
     ReadOptions,
     Review,
+    as_inputs,
     protect_inputs,
     read_reviews,
 )
@@ -21,6 +23,7 @@ from goldspan.corpora.files.atomic import atomic_file
 from goldspan.corpora.files.locations import local_path
 from goldspan.corpora.ids import text_key
 from goldspan.corpora.options import DEFAULT_OPTIONS
+from goldspan.corpora.results import Result, frame_of
 from goldspan.reports.wording import plural
 from goldspan.rules import Labeller
 from goldspan.rules.mining.extension import Extension
@@ -34,6 +37,9 @@ from goldspan.train.embeddings.vectors import BUNDLED_VECTORS, WordVectors
 from goldspan.workflows.answers import protect_answers, require_answers
 from goldspan.workflows.domain import pack_for
 from goldspan.workflows.runtime.progress import progress_bar
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 MOST_CORRECTED_CHARACTERS = 3_000_000
 RAW_CHARACTERS = 1_000_000
@@ -60,7 +66,7 @@ class SuggestionGain(Struct):
     broken: int
 
 
-class Suggestions(Struct):
+class Suggestions(Result, Struct):
     """Reports what `suggest_rules` read, and what it suggested."""
 
     reviews: int
@@ -68,6 +74,10 @@ class Suggestions(Struct):
     labels: list[LabelGain]
     suggestions: list[SuggestionGain]
     notes: dict[str, int]
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each suggestion."""
+        return frame_of(SuggestionGain, self.suggestions)
 
 
 def suggest_rules(
@@ -90,6 +100,7 @@ def suggest_rules(
     if target.suffix.lower() not in (".yaml", ".yml"):
         raise GoldspanError(f"{target}: a pack is a YAML file. Name one such as mine.yaml.")
     _refuse_existing(target)
+    inputs, unlabelled = as_inputs(inputs), as_inputs(() if unlabelled is None else unlabelled)
     protect_answers(inputs, target)
     notes: Counter[str] = Counter()
     corrected = _corrected(inputs, DEFAULT_OPTIONS if unlabelled else options, notes)

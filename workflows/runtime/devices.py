@@ -29,6 +29,11 @@ def device_name(name: str) -> str:
     return str(find_device(name))
 
 
+def device_for(name: str, scheduler: str | None) -> str:
+    """Return `name`, but the CPU for `auto` on a cluster, whose machines may have no GPU."""
+    return "cpu" if name == "auto" and scheduler is not None else name
+
+
 def usable_workers(workers: int | None) -> int | None:
     """Return `workers`, or 1 once CUDA is in use, since it does not survive a fork."""
     torch = sys.modules.get("torch")

@@ -5,13 +5,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import closing, nullcontext
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from goldspan.corpora import Encoded, OutputFormat, Review, TokenTable, output_format
+from goldspan.corpora import Encoded, Inputs, OutputFormat, Review, TokenTable, output_format
 from goldspan.corpora.iob import span_edges
+from goldspan.corpora.read import reviews_in
+from goldspan.corpora.record import stored_spans
+from goldspan.corpora.results import Result, frame_of
 from goldspan.syntax import Analysis, analyse
 from goldspan.syntax.language import language_of
 from goldspan.syntax.language_filter import (
@@ -27,6 +31,8 @@ from .progress import progress_bar
 from .resuming import ShardStore, work_folder
 
 if TYPE_CHECKING:
+    from pandas import DataFrame
+
     from goldspan.rules.source import SpanSource
 
 # Labels a shard. It may hand on its analysis, if its spans lie on those tokens.
@@ -36,7 +42,7 @@ UNANSWERED = "reviews that the source of spans left unlabelled"
 RESUMED = "reviews taken from an unfinished run"
 
 
-class WriteSummary(Struct):
+class WriteSummary(Result, Struct):
     """Counts the reviews that were written, and their spans by label."""
 
     reviews: int
@@ -46,6 +52,10 @@ class WriteSummary(Struct):
     seconds: float
     # What the format could not hold, and how often.
     notes: dict[str, int]
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each label, with its number of spans."""
+        return frame_of({"label": str, "spans": int}, self.spans.items())
 
 
 class _Result(Struct):
@@ -58,7 +68,7 @@ class _Result(Struct):
 
 
 def write_corpus(
-    reviews: Iterable[Review],
+    reviews: Inputs,
     out: str | PathLike[str],
     *,
     annotate: Annotate | None = None,
@@ -79,6 +89,7 @@ def write_corpus(
     """
     began = time.perf_counter()
     job = _Encode(output_format(out), annotate, reads)
+    reviews = reviews_in(reviews, out)
     if annotate is None and not job.format.needs_tokens:
         workers = 1  # Handing the reviews over would cost more than encoding them.
     spans: Counter[str] = Counter()
@@ -113,6 +124,30 @@ def write_corpus(
     return WriteSummary(sink.reviews, dict(spans.most_common()), empty, seconds, notes)
 
 
+def collect_corpus(
+    reviews: Iterable[Review],
+    annotate: Annotate,
+    source: "SpanSource",
+    workers: int | None,
+    scheduler: str | None,
+    progress: bool,
+) -> list[Review]:
+    """Label `reviews` as `write_corpus` does, and return them in place of writing them."""
+    job, labelled = partial(_without_analysis, annotate), []
+    with (
+        progress_bar("Reviews", show=progress) as advance,
+        closing(map_shards(job, reviews, workers, scheduler=scheduler, source=source)) as results,
+    ):
+        for shard in results:
+            labelled += shard
+            advance(len(shard))
+    return labelled
+
+
+def _without_analysis(annotate: Annotate, reviews: list[Review]) -> list[Review]:
+    return annotate(reviews)[0]
+
+
 def count_unanswered(reads: Reads, reviews: Iterable[Review]) -> int:
     """Count the reviews that are unlabelled for another reason than their language."""
     return sum(is_read(reads, review) for review in reviews if review.spans is None)
@@ -129,8 +164,9 @@ class _Encode:
         tables = None
         if self.format.needs_tokens:
             tables = token_tables(reviews) if analysis is None else analysis.tables()
-        counts = Counter([span.label for review in reviews for span in review.spans or ()])
-        empty = sum(review.spans == [] for review in reviews)
+        spans = list(map(stored_spans, reviews))
+        counts = Counter([span.label for each in spans for span in each or ()])
+        empty = spans.count([])
         unread = count_unread(self.reads, reviews) if self.reads else {}
         unanswered = count_unanswered(self.reads, reviews) if self.reads else 0
         return _Result(self.format.encode(reviews, tables), counts, empty, unread, unanswered)

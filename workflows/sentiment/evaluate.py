@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from goldspan.corpora import GoldspanError, Location, ReadOptions, Review, protect_inputs
-from goldspan.corpora.interactions.read import paths_in
+from goldspan.corpora import GoldspanError, Location, ReadOptions, Review, as_inputs, protect_inputs
+from goldspan.corpora.files.inputs import input_paths
 from goldspan.corpora.notes import Tell, note, telling
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.ratings.values import ScaleLike
@@ -63,8 +63,8 @@ def evaluate_sentiment(
     `progress` shows a bar on stderr.
     `tell` is called with each note, in place of the `goldspan` logger.
     """
-    paths = paths_in(data)
-    if html is not None and (read := paths + paths_in(model)):
+    paths = input_paths(data := as_inputs(data))
+    if html is not None and (read := paths + input_paths([model])):
         protect_inputs(read, html)
     model = load_sentiment(model, device=device)
     reviews, card = load_reviews(data, options, model.method.reads_spans), model.card

@@ -7,9 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from goldspan.corpora import GoldspanError, Location, ReadOptions, Review, as_reviews, read_reviews
+from goldspan.corpora import (
+    GoldspanError,
+    Location,
+    ReadOptions,
+    Review,
+    as_inputs,
+    read_reviews,
+)
+from goldspan.corpora.files.inputs import input_paths
 from goldspan.corpora.files.locations import local_path
-from goldspan.corpora.interactions.read import paths_in
 from goldspan.corpora.notes import Tell, telling
 from goldspan.corpora.one_answer import first_answers
 from goldspan.corpora.options import DEFAULT_OPTIONS
@@ -72,8 +79,9 @@ def train_sentiment(
     kind = find_method(method)
     kind.configured(Task(CLASSES[2]), settings)  # A wrong setting fails before any reading.
     check_tagging(method, rules or tagger)
+    data = as_inputs(data)
     if out is not None:
-        check_destination(local_path(out), map(Path, paths_in(data)))
+        check_destination(local_path(out), map(Path, input_paths(data)))
     device = device_name(device)
     tagging = Tagging(rules, tagger, workers=workers, progress=progress)
     if out is not None:
@@ -182,7 +190,5 @@ def _shard_tagging(folder: Path) -> Tagging:
 
 
 def load_reviews(data: Any, options: ReadOptions, spans: bool) -> list[Review]:
-    """Read all of `data`. A string is taken for a path, since a bare text has no rating."""
-    if paths := paths_in(data):
-        return list(first_answers(read_reviews(paths, options, keep_spans=spans)))
-    return list(as_reviews(data, options, keep_spans=spans))
+    """Read all of `data`, and take only the first of several people's answers to a review."""
+    return list(first_answers(read_reviews(data, options, keep_spans=spans)))

@@ -11,6 +11,7 @@ from msgspec import Struct, structs
 
 from goldspan.corpora import GoldspanError, Location, Review, protect_inputs
 from goldspan.corpora.categories import without_categories
+from goldspan.corpora.files.inputs import input_names
 from goldspan.corpora.notes import Tell, note, telling
 from goldspan.corpora.options import DEFAULT_OPTIONS, ReadOptions
 from goldspan.corpora.schema import SchemaLike, load_schema
@@ -229,7 +230,8 @@ def ablate(
         raise GoldspanError(f"An ablation needs at least one seed, not {seeds}.")
     chosen = choose_settings("paper", "bilstm+pos+chunk", changes)
     corpus = read_corpus(corpora, options)
-    held = {name: read_corpus(test, options).reviews for name, test in _named(tests).items()}
+    tests = _named(tests)
+    held = {name: read_corpus(test, options).reviews for name, test in tests.items()}
     if not held:
         held = {HELD_OUT: split_reviews(corpus.reviews, TEST_SHARE, limit=None)[1]}
     rest = without_copies(corpus.reviews, chain.from_iterable(held.values()))
@@ -253,6 +255,7 @@ def ablate(
 def _named(tests: Sequence[Location] | Mapping[str, Any]) -> Mapping[str, Any]:
     if isinstance(tests, Mapping):
         return tests
-    paths = [fspath(path) for path in listed(tests)]
-    short = {describe_inputs([path]): path for path in paths}
-    return short if len(short) == len(paths) else {path: path for path in paths}
+    given = listed(tests)
+    paths = input_names(given)
+    short = {describe_inputs([path]): each for path, each in zip(paths, given, strict=True)}
+    return short if len(short) == len(paths) else dict(zip(paths, given, strict=True))

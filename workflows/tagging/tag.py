@@ -1,22 +1,30 @@
-"""Labels files of reviews with a tagger, or any other source of spans."""
+"""Labels reviews with a tagger, or any other source of spans."""
 
 from functools import partial
 from os import PathLike
+from typing import Any, overload
 
-from goldspan.corpora import GoldspanError, Inputs, Location, protect_inputs
+from goldspan.corpora import GoldspanError, Inputs, Location, Review
+from goldspan.corpora.files.outputs import guarded
 from goldspan.corpora.notes import note
 from goldspan.corpora.options import DEFAULT_OPTIONS, ReadOptions
+from goldspan.corpora.results import Results
 from goldspan.corpora.schema import SchemaLike
 from goldspan.train.bundled_models import MOVIE, digest_model
 from goldspan.workflows.default_source import choose_source
 from goldspan.workflows.labelling.label import label_files
+from goldspan.workflows.runtime.devices import device_for
 from goldspan.workflows.runtime.write import WriteSummary
 from goldspan.workflows.sources import Catalogs, Model, open_model
 
 
-def tag(
+@overload
+def tag(inputs: Inputs, out: None = None, **options: Any) -> Results[Review]: ...
+@overload
+def tag(inputs: Inputs, out: Location, **options: Any) -> WriteSummary: ...
+def tag(  # type: ignore[misc]
     inputs: Inputs,
-    out: Location,
+    out: Location | None = None,
     *,
     model: "Model | None" = None,
     catalog: Catalogs = (),
@@ -27,8 +35,8 @@ def tag(
     scheduler: str | None = None,
     device: str = "auto",
     progress: bool = False,
-) -> WriteSummary:
-    """Tag the reviews in the files `inputs`, and write them to `out`.
+) -> WriteSummary | Results[Review]:
+    """Tag the reviews in `inputs`, and write them to `out` or, without one, return them.
 
     `model` is a tagger's folder, a bundled tagger's name or any `SpanSource`. By default the input
     decides: `movie` for films, `reviews` for other English reviews, and `reviews-multilingual` for
@@ -38,9 +46,7 @@ def tag(
 
     `catalog` gives one or more catalogues, whose names are marked too. The default is then `movie`.
     """
-    protect_inputs(inputs, out)
-    if scheduler is not None and device == "auto":
-        device = "cpu"  # The workers' machines may have no GPU.
+    inputs, device = guarded(inputs, out), device_for(device, scheduler)
     if catalog and keep_spans:
         raise GoldspanError("--keep-spans marks no new spans, so leave out --catalog.")
     if catalog and model is None:

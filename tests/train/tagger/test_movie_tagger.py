@@ -3,7 +3,7 @@ import spacy
 import goldspan
 from goldspan.corpora import Link, read_reviews
 from goldspan.corpora.files.model_folder import CARD
-from goldspan.train.tagger.storage import MOVIE_TAGGER
+from goldspan.train.bundled_models import BUNDLED_MODELS
 
 TEXT = 'I watched "Casablanca" last night. Ingrid Bergman is wonderful, but the plot is dull.'
 WANTED = [
@@ -35,8 +35,8 @@ def test_it_judges_and_links():
 
 
 def test_it_is_small_and_says_where_it_comes_from():
-    assert sum(each.stat().st_size for each in MOVIE_TAGGER.rglob("*")) < 5_000_000
-    card = (MOVIE_TAGGER / CARD).read_text(encoding="utf-8")
+    assert sum(each.stat().st_size for each in BUNDLED_MODELS["movie"].rglob("*")) < 5_000_000
+    card = (BUNDLED_MODELS["movie"] / CARD).read_text(encoding="utf-8")
     assert "model-labelled" in card and "Maas et al. 2011" in card
 
 
