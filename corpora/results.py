@@ -24,6 +24,8 @@ if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 T = TypeVar("T")
+# Names the row that sums up the others.
+ALL = "(all)"
 _SCALARS = {str, int, float, bool}
 _LONGEST_VALUE, _LONGEST_REPR = 60, 280
 
@@ -146,8 +148,9 @@ def frame_of(kind: Any, rows: Iterable[Any], /, **keys: Iterable[Any]) -> "DataF
     """Make a DataFrame whose columns and dtypes follow from types, and so hold without rows too.
 
     `kind` is the class of `rows` or, if they are dicts or tuples, maps each column to its type. A
-    record in a field gives a column for each of its own, a list of strings is joined with commas,
-    and other containers are left out. `keys` are columns of text that go in front.
+    record in a field gives a column for each of its own, with the field's name in front unless that
+    is "". A list of strings is joined with commas, and other containers are left out. `keys` are
+    columns of text that go first.
 
     >>> frame_of({"spans": int}, [(3,), (1,)], label=["Feature", "Opinion"])
          label  spans
@@ -199,7 +202,7 @@ def _columns(kind: Any, rows: list[Any], nested: bool = False) -> Iterator[tuple
             yield name, column_of([", ".join(each or ()) for each in values], str)
         elif len(types) == 1 and _fields(inner := types.pop()):
             for part, column in _columns(inner, values, nested or NoneType in _types(hint)):
-                yield (name if part == "value" else f"{name}_{part}"), column
+                yield (name if part == "value" else f"{name}_{part}".lstrip("_")), column
 
 
 def _types(hint: Any) -> set[Any]:

@@ -4,7 +4,7 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 from markupsafe import Markup
@@ -30,6 +30,11 @@ class Shown(NamedTuple):
 
     review: Review
     attention: Attention
+
+    @classmethod
+    def tabulate(cls, shown: Iterable["Shown"], per: str = "span") -> Any:
+        """Return their reviews as one DataFrame."""
+        return Review.tabulate([each.review for each in shown], per)
 
 
 def write_reviews_page(

@@ -4,24 +4,30 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import pairwise
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from goldspan.corpora import TokenTable
+from goldspan.corpora import TokenTable, as_reviews
+from goldspan.corpora.files.inputs import is_pandas
+from goldspan.corpora.results import Result, frame_of
 
 from .language import ENGLISH
 from .spelling import CASES, case_of
 from .tagsets import ALL_POS_TAGS, CHUNK_TAGS, NO_POS, repair_chunks
 from .tokens import Tokens, tokenize
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
 Codes = NDArray[np.uint8]
 WordVectors = Callable[[list[str]], NDArray[np.float32]]
 
 
-@dataclass(frozen=True)
-class Analysis:
+@dataclass(frozen=True, repr=False)
+class Analysis(Result):
     """Holds tokens, each with an index into ALL_POS_TAGS, CHUNK_TAGS and CASES."""
 
     tokens: Tokens
@@ -48,6 +54,16 @@ class Analysis:
             TokenTable(*(column[first:last] for column in columns))
             for first, last in pairwise(tokens.text_bounds.tolist())
         ]
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each token, with the index of its `text` among those analysed."""
+        columns = {"text": int, "token": str, "start": int, "end": int, "opens_sentence": bool}
+        rows = (
+            (number, self.tokens.texts[number][row[0] : row[1]], *row)
+            for number, table in enumerate(self.tables())
+            for row in zip(*table, strict=True)
+        )
+        return frame_of(columns | dict.fromkeys(("pos", "chunk", "case"), str), rows)
 
 
 class PosTagger(Protocol):
@@ -76,6 +92,8 @@ def analyse(
     `spacy` names an installed spaCy pipeline to tag parts of speech in place of the bundled model.
     A `language` other than English has no chunks, and only that pipeline's Universal POS tags.
     """
+    if is_pandas(texts):
+        texts = [review.text for review in as_reviews(texts, keep_spans=False)]
     tokens = tokenize(texts, cuts)
     pos, chunk = load_pos_tagger(spacy, language).predict(tokens)
     return Analysis(tokens, pos, repair_chunks(chunk, tokens.opens_sentence))

@@ -4,11 +4,17 @@ import os
 import platform
 from collections.abc import Callable
 from importlib import metadata
+from typing import TYPE_CHECKING
 
 from msgspec import Struct
 from packaging.requirements import Requirement
 
 from goldspan.corpora.errors import how_to_install
+from goldspan.corpora.results import Result, frame_of
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 
 EXTRAS = {
     "studio": "rounds on a Label Studio server",
@@ -32,7 +38,7 @@ class CheckResult(Struct):
     detail: str
 
 
-class Diagnosis(Struct):
+class Diagnosis(Result, Struct):
     """Holds the versions and the findings of all checks."""
 
     goldspan: str
@@ -42,6 +48,10 @@ class Diagnosis(Struct):
     # The version of each package that goldspan can use, or None.
     packages: dict[str, str | None]
     findings: list[CheckResult]
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each check."""
+        return frame_of(CheckResult, self.findings)
 
 
 def doctor() -> Diagnosis:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Literal, NamedTuple, Protocol, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, get_args
 
 from msgspec import Struct
 
@@ -10,6 +10,11 @@ from goldspan.corpora.errors import GoldspanError
 from goldspan.corpora.files.inputs import Inputs
 from goldspan.corpora.read import reviews_in
 from goldspan.corpora.record import Review, Span
+from goldspan.corpora.results import ALL, Result, frame_of
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 
 ErrorKind = Literal["missed", "spurious", "boundary", "type"]
 
@@ -39,7 +44,7 @@ class Score(Struct, frozen=True):
         return cls(correct / (predicted or 1), correct / (gold or 1), f1, correct, gold, predicted)
 
 
-class SpanScores(Struct, frozen=True):
+class SpanScores(Result, Struct, frozen=True):
     """Scores spans by exact match: overall (`micro`), by label (`labels`) and as `macro_f1`.
 
     `partial` and `partial_labels` also accept an overlap, and `errors` counts the errors by kind.
@@ -59,6 +64,11 @@ class SpanScores(Struct, frozen=True):
     without_gold: int
     # Predicted spans left out, by label, because the gold does not mark that label.
     unmarked: dict[str, int]
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row of exact-span scores for each label, and one for all."""
+        scores = {**self.labels, ALL: self.micro}
+        return frame_of(Score, scores.values(), label=scores)
 
 
 def span_errors(

@@ -2,15 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
 
 from goldspan.corpora import Review
+from goldspan.corpora.results import Result, frame_of
 from goldspan.rules.labeller import Labeller
 from goldspan.rules.spans.engine import locate
 from goldspan.rules.spans.scoring import ALWAYS_RULE, NEVER_VETO, Candidates
 from goldspan.syntax.tokens import Mask, Tokens
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 
 Tally = Counter[tuple[str, ...]]
 
@@ -31,7 +37,7 @@ class RuleFigures(Struct):
     proposal_precision: float | None
 
 
-class RulesReport(Struct):
+class RulesReport(Result, Struct):
     """Says how a pack's rules and vetoes did on a corpus."""
 
     reviews: int
@@ -42,6 +48,10 @@ class RulesReport(Struct):
     vetoes: dict[str, int]
     # Such as {"Movie lost to Person": 12}.
     conflicts: dict[str, int]
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each rule."""
+        return frame_of(RuleFigures, self.rules)
 
 
 def tally(labeller: Labeller, reviews: list[Review]) -> Tally:

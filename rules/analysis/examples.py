@@ -8,6 +8,7 @@ from dataclasses import replace
 from msgspec import Struct
 
 from goldspan.corpora import Review
+from goldspan.corpora.results import Result
 from goldspan.rules.labeller import Labeller
 from goldspan.rules.pack.schema import Rule, Veto
 from goldspan.rules.terms import Terms
@@ -17,7 +18,7 @@ from .explain import Finding, explain_spans
 _MARKUP = re.compile(r"\\([\[\]])|\[([^\[\]]+)\]")
 
 
-class ExampleResult(Struct):
+class ExampleResult(Result, Struct):
     """Says whether one example or counterexample of a rule or veto holds."""
 
     rule: str

@@ -1,9 +1,12 @@
 """Explains why each candidate span of a text was kept or pruned."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 from msgspec import Struct, structs
 
 from goldspan.corpora import Review
+from goldspan.corpora.results import Result, frame_of
 from goldspan.rules.labeller import Labeller
 from goldspan.rules.matcher.stemming import stemmer
 from goldspan.rules.spans.conditions import MatchContext
@@ -14,6 +17,9 @@ from goldspan.rules.spans.scoring import Candidates
 from goldspan.rules.terms import ALWAYS, NEVER, Mention
 
 from .explain_polarity import LinkReading, TargetReading, explain_sentiment, strongest_first
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class Finding(Struct):
@@ -35,7 +41,7 @@ class Finding(Struct):
     entry: str | None = None
 
 
-class Explanation(Struct):
+class Explanation(Result, Struct):
     """Describes a text's tokens, candidate spans, polarities and links."""
 
     text: str
@@ -44,6 +50,10 @@ class Explanation(Struct):
     # Both are empty for a pack that reads no sentiment.
     targets: list[TargetReading]
     links: list[LinkReading]
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each candidate span, kept or not."""
+        return frame_of(Finding, self.findings)
 
 
 def explain(labeller: Labeller, review: Review) -> Explanation:

@@ -3,15 +3,21 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
 
+from goldspan.corpora.results import Result, frame_of
 from goldspan.rules.spans.conditions import MatchContext
 from goldspan.rules.spans.scoring import Candidates
 from goldspan.rules.terms import TermFinder, Terms, ranges_of, without_inflections
 
 from .quoting import list_entry
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 
 _MOST_WHOLES, _MOST_NOUNS, _MOST_COMPOUNDS, _MOST_OPINIONS = 12, 60, 40, 50
 _LEAST_SHARE_AFTER_THIS = 0.2
@@ -22,13 +28,18 @@ _LEAST_SHARE_LABELLED = 0.7
 _LEAST_OVERUSE = 2
 
 
-class Vocabulary(Struct):
+class Vocabulary(Result, Struct):
     """Lists a domain's words, the best first. `whole` names the reviewed thing itself."""
 
     whole: list[str]
     features: list[str]
     compounds: list[str]
     opinions: list[str]
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each word, with the list that it is in."""
+        rows = ((name, word) for name in self.__struct_fields__ for word in getattr(self, name))
+        return frame_of({"list": str, "word": str}, rows)
 
 
 @dataclass

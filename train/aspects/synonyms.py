@@ -6,6 +6,7 @@ from functools import cached_property
 from hashlib import sha256
 from os import PathLike, fspath
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 import yaml
@@ -16,10 +17,15 @@ from goldspan.corpora.files.locations import plain
 from goldspan.corpora.files.written import keep_copy
 from goldspan.corpora.mentions import Mentions, find_mentions, normal_term
 from goldspan.corpora.read import reviews_in
+from goldspan.corpora.results import Result, frame_of
 
 from .grouping import group_terms
 from .similarity import similar_pairs
 from .spellings import term_key, wider_terms
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 
 GROUPS_VERSION = 1
 # A typed word is compared with this many terms, which come commonest first.
@@ -31,7 +37,7 @@ _HEADING = (
 _CHECKSUM = "# A checksum, by which goldspan knows not to replace your edits: "
 
 
-class Synonyms(Mapping[str, str]):
+class Synonyms(Result, Mapping[str, str]):
     """Maps each known term to the name of its aspect.
 
     Get one from `fit_synonyms` or `Synonyms.load`, or make one from `names`, a mapping from
@@ -146,6 +152,10 @@ class Synonyms(Mapping[str, str]):
     @cached_property
     def _by_key(self) -> dict[str, str]:
         return {term_key(term): name for term, name in reversed(self._names.items())}
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each term, with its aspect."""
+        return frame_of({"term": str, "aspect": str}, self.items())
 
 
 def fit_synonyms(

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any, Protocol, overload
+from typing import TYPE_CHECKING, Any, Protocol, Self, get_args, get_type_hints, overload
 
 import msgspec
 import numpy as np
 from msgspec import Struct, structs
+from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from goldspan.corpora import ReadOptions, Review, as_reviews
@@ -17,7 +18,7 @@ from goldspan.corpora.files.model_folder import StoredFolder
 from goldspan.corpora.notes import warn_counts
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.ratings.values import CLASSES, Scale, Sentiment
-from goldspan.corpora.results import Results
+from goldspan.corpora.results import Result, Results, frame_of
 from goldspan.corpora.shards import shards
 from goldspan.syntax.language import ENGLISH, language_of
 from goldspan.syntax.language_filter import has_learned, unread_notes
@@ -26,6 +27,9 @@ from .arrays import load_arrays, save_arrays
 from .labels import Column, readable
 from .method import Method, Predictions, Task
 from .registry import find_method
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 MODEL_VERSION = 1
 CONFIG = "sentiment.json"
@@ -67,7 +71,7 @@ class SentimentCard(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tru
     languages: list[str] = []
 
 
-class Prediction(Struct, frozen=True):
+class Prediction(Result, Struct, frozen=True):
     """Holds one review's class, score, class probabilities and rating.
 
     A review in a language that the model does not read has only its `id` and `language`.
@@ -80,6 +84,16 @@ class Prediction(Struct, frozen=True):
     probabilities: dict[Sentiment, float]
     rating: float | None = None
     language: str | None = None
+
+    @classmethod
+    def tabulate(cls, results: Sequence[Self]) -> "DataFrame":
+        """Return a row for each review, with a column such as `p_positive` for each class."""
+        classes = {name: f"p_{name}" for name in get_args(Sentiment)}
+        rows = (
+            asdict(each) | {classes[name]: p for name, p in each.probabilities.items()}
+            for each in results
+        )
+        return frame_of(get_type_hints(cls) | dict.fromkeys(classes.values(), float), rows)
 
     def columns(self) -> dict[str, Any]:
         """Return the prediction as the columns that `sentiment predict` writes."""
@@ -110,12 +124,16 @@ class SentimentModel:
         return f"SentimentModel(method={self.card.method!r}, classes={self.card.task.classes})"
 
     @overload
-    def __call__(self, data: str | dict[str, Any] | Review) -> Prediction: ...
+    def __call__(
+        self, data: str | dict[str, Any] | Review, options: ReadOptions = ...
+    ) -> Prediction: ...
     @overload
-    def __call__(self, data: Any) -> Results[Prediction]: ...
-    def __call__(self, data: Any) -> Prediction | Results[Prediction]:
-        reviews = as_reviews(data)
-        found = [each for shard in shards(reviews) for each in self.predict(shard)]
+    def __call__(self, data: Any, options: ReadOptions = ...) -> Results[Prediction]: ...
+    def __call__(
+        self, data: Any, options: ReadOptions = DEFAULT_OPTIONS
+    ) -> Prediction | Results[Prediction]:
+        reviews = as_reviews(data, options)
+        found = [each for shard in shards(reviews) for each in self.predict(shard, options)]
         single = isinstance(data, str | dict | Review)
         unread = Counter(each.language for each in found if each.language)
         warn_counts(unread_notes(unread, None if single else len(found)))

@@ -1,15 +1,20 @@
 """Measures how well predicted classes and ratings match the true ones."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
+from goldspan.corpora.results import ALL, Result, frame_of
 from goldspan.corpora.scoring.intervals import wilson_interval
 
 from .method import NO_CLASS, Floats, Predictions
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class ClassScore(Struct, frozen=True):
@@ -51,7 +56,7 @@ class SentimentScores(Struct, frozen=True, kw_only=True):
     rating_pearson: float | None
 
 
-class SentimentEvaluation(Struct, frozen=True, kw_only=True):
+class SentimentEvaluation(Result, Struct, frozen=True, kw_only=True):
     """Holds all results of `evaluate_sentiment`."""
 
     method: str
@@ -65,6 +70,12 @@ class SentimentEvaluation(Struct, frozen=True, kw_only=True):
     trained_on: int
     trained_on_scored: bool
     left_out: dict[str, int]
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for all reviews, and one for each value of the columns in `by`."""
+        rows = [(ALL, ALL, self.overall)]
+        rows += [(name, *pair) for name, groups in self.by.items() for pair in groups.items()]
+        return frame_of({"column": str, "group": str, "": SentimentScores}, rows)
 
 
 def score_sentiment(

@@ -4,13 +4,18 @@ import json
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import msgspec
 from msgspec import Struct
 
 from goldspan.corpora import GoldspanError, InputError
 from goldspan.corpora.files.atomic import atomic_file
+from goldspan.corpora.results import Result, column_of, frame_of
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 
 SETTINGS_VERSION = 1
 Model = Literal["tagger", "sentiment", "recommender"]
@@ -37,7 +42,7 @@ class _Version(Struct):
     version: int = SETTINGS_VERSION
 
 
-class Tuning(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Tuning(Result, Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Holds a search's best settings and all its trials, as the settings file does."""
 
     version: int = SETTINGS_VERSION
@@ -51,6 +56,14 @@ class Tuning(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     # Stands for the data, the ranges and the seed. Another search's file is not resumed.
     search: str = ""
     trials: list[Trial] = []
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each trial, with a column for each setting that was tried."""
+        names = dict.fromkeys(name for trial in self.trials for name in trial.settings)
+        tried = {
+            name: column_of([each.settings.get(name) for each in self.trials]) for name in names
+        }
+        return frame_of(Trial, self.trials).assign(**tried)
 
 
 def save_tuning(tuning: Tuning, path: Path) -> None:

@@ -16,10 +16,11 @@ from goldspan.annotate.label_studio.client import (
 from goldspan.annotate.label_studio.server import LOOPBACK, LocalServer, NoHomeError
 from goldspan.corpora import GoldspanError
 from goldspan.corpora.notes import Tell, telling
+from goldspan.corpora.results import Result
 
 
-@dataclass
-class StudioStatus:
+@dataclass(repr=False)
+class StudioStatus(Result):
     """Describes the local server. Only `running` and `home` are set while it is stopped."""
 
     running: bool

@@ -44,8 +44,8 @@ def select_reviews(
     inputs: Inputs, options: ReadOptions = DEFAULT_OPTIONS, **filters: Any
 ) -> ResultStream[Review]:
     """Stream the reviews of `inputs` that pass `filters`. See `show_reviews` for the arguments."""
-    shown = show_reviews(inputs := as_inputs(inputs), options, **filters)
-    return ResultStream((each.review for each in shown), Review, row_index(inputs))
+    shown = show_reviews(inputs, options, **filters)
+    return ResultStream((each.review for each in shown), Review, shown.rows)
 
 
 def show_reviews(
@@ -63,7 +63,7 @@ def show_reviews(
     max_confidence: float | None = None,
     annotators: Collection[str] = (),
     search: str | None = None,
-) -> Iterator[Shown]:
+) -> ResultStream[Shown]:
     """Stream the reviews of `inputs` that pass every filter, each with its attention.
 
     Filters on spans also hide the other spans, and ignore letter case. One name may stand for a
@@ -95,33 +95,37 @@ def show_reviews(
     }
     span_filter = SpanFilter(wanted, min_confidence, max_confidence)
     tagger = load(model) if isinstance(model, str | PathLike) else model
-    read = searched = found = 0
-    for review in _reviews(inputs, options):
-        read += 1
-        if (
-            (ids and review.id not in ids)
-            or (annotators and review.annotator not in annotators)
-            or (words and words not in review.text.casefold())
-        ):
-            continue
-        searched += 1
-        if tagger and not is_tagged(review):
-            # One at a time, since few are shown.
-            step = tagger.annotate if review.spans is None else tagger.add_sentiment
-            [review] = step([review])[0]
-        kept = span_filter.select(review) if span_filter else range(len(review.spans or ()))
-        if kept is not None:
-            found += 1
-            weights = tagger.attention(review) if tagger else {}
-            attention = {new: weights[old] for new, old in enumerate(kept) if old in weights}
-            yield Shown(_only(review, kept) if span_filter else review, attention)
-    if not found:
-        hint = f" {span_filter.describe_seen()}" if searched else ""
-        raise GoldspanError(
-            f"none of the {read:,} reviews passes the filters.{hint}"
-            if read
-            else f"{describe_inputs(input_names(inputs))} holds no reviews."
-        )
+
+    def passing() -> Iterator[Shown]:
+        read = searched = found = 0
+        for review in _reviews(inputs, options):
+            read += 1
+            if (
+                (ids and review.id not in ids)
+                or (annotators and review.annotator not in annotators)
+                or (words and words not in review.text.casefold())
+            ):
+                continue
+            searched += 1
+            if tagger and not is_tagged(review):
+                # One at a time, since few are shown.
+                step = tagger.annotate if review.spans is None else tagger.add_sentiment
+                [review] = step([review])[0]
+            kept = span_filter.select(review) if span_filter else range(len(review.spans or ()))
+            if kept is not None:
+                found += 1
+                weights = tagger.attention(review) if tagger else {}
+                attention = {new: weights[old] for new, old in enumerate(kept) if old in weights}
+                yield Shown(_only(review, kept) if span_filter else review, attention)
+        if not found:
+            hint = f" {span_filter.describe_seen()}" if searched else ""
+            raise GoldspanError(
+                f"none of the {read:,} reviews passes the filters.{hint}"
+                if read
+                else f"{describe_inputs(input_names(inputs))} holds no reviews."
+            )
+
+    return ResultStream(passing(), Shown, row_index(inputs))
 
 
 def show_page(

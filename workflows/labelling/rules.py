@@ -19,6 +19,7 @@ from goldspan.corpora.language_codes import language_code
 from goldspan.corpora.notes import note
 from goldspan.corpora.one_answer import refuse_several_answers
 from goldspan.corpora.options import DEFAULT_OPTIONS
+from goldspan.corpora.results import Results
 from goldspan.rules import Labeller, Pack, load_pack, save_pack
 from goldspan.rules.analysis.coverage import RulesReport, summarise, tally
 from goldspan.rules.analysis.examples import ExampleResult, run_examples
@@ -123,12 +124,12 @@ def _without_pack(folder: Location) -> Path:
     return target
 
 
-def check_examples(rules: Rules = "movie") -> list[ExampleResult]:
+def check_examples(rules: Rules = "movie") -> Results[ExampleResult]:
     """Run every example of the rules and vetoes in `rules`, and return a result for each.
 
     `rules` is a built-in pack's name, a pack's file or folder, a `Pack` or a `Labeller`.
     """
-    return run_examples(as_labeller(rules))
+    return Results(run_examples(as_labeller(rules)), ExampleResult)
 
 
 def explain_rules(text: str, rules: Rules = "movie", *, title: str | None = None) -> Explanation:

@@ -9,12 +9,13 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import chain
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
 from msgspec import Struct
 
 from goldspan.corpora import (
     Encoded,
+    GoldspanError,
     Inputs,
     OutputFormat,
     ReadOptions,
@@ -23,12 +24,14 @@ from goldspan.corpora import (
     protect_inputs,
     read_reviews,
 )
+from goldspan.corpora.files.outputs import guarded
 from goldspan.corpora.files.spreadsheet import as_cell
 from goldspan.corpora.options import DEFAULT_OPTIONS
+from goldspan.corpora.results import Result, Results, frame_of
 from goldspan.corpora.shards import shards, warm_up
 from goldspan.corpora.writers import count_dropped
 from goldspan.syntax.language_filter import unread_notes
-from goldspan.train.sentiment.model import PREDICTED, SentimentModel, with_prediction
+from goldspan.train.sentiment.model import PREDICTED, Prediction, SentimentModel, with_prediction
 from goldspan.workflows.runtime.devices import usable_workers
 from goldspan.workflows.runtime.pools import map_shards
 from goldspan.workflows.runtime.progress import progress_bar
@@ -36,10 +39,14 @@ from goldspan.workflows.runtime.write import token_tables
 
 from .train import load_sentiment
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
 _FIELDS = ("user", "item", "title", "rating", "time", "text")
 
 
-class PredictionSummary(Struct):
+class PredictionSummary(Result, Struct):
     """Counts the reviews that were classified, in all and by class."""
 
     reviews: int
@@ -47,30 +54,46 @@ class PredictionSummary(Struct):
     seconds: float
     notes: dict[str, int]
 
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each class, with its number of reviews."""
+        return frame_of({"sentiment": str, "reviews": int}, self.classes.items())
 
+
+@overload
 def predict_sentiment(
+    inputs: Inputs, out: None = None, model: Any = ..., **options: Any
+) -> Results[Prediction]: ...
+@overload
+def predict_sentiment(
+    inputs: Inputs, out: str | PathLike[str], model: Any, **options: Any
+) -> PredictionSummary: ...
+def predict_sentiment(  # type: ignore[misc]
     inputs: Inputs,
-    out: str | PathLike[str],
-    model: str | PathLike[str] | SentimentModel,
+    out: str | PathLike[str] | None = None,
+    model: str | PathLike[str] | SentimentModel | None = None,
     *,
     options: ReadOptions = DEFAULT_OPTIONS,
     workers: int | None = None,
     device: str = "auto",
     progress: bool = False,
-) -> PredictionSummary:
+) -> PredictionSummary | Results[Prediction]:
     """Write the reviews of `inputs` to `out` with their predicted sentiment.
 
-    `inputs` is one or more paths. They are streamed, so they may be of any size.
+    `inputs` is a path, a DataFrame or a list. Files are streamed, so they may be of any size.
     `out` is a file, whose extension picks the format. The predictions go into `meta`, or into
-        columns of their own in a CSV.
+        columns of their own in a CSV. Without it they are made in this process, and returned.
     `model` is a SentimentModel or its folder.
     `options` says how to read the files and which columns hold what.
     `workers` is the number of processes.
     `device` is where the neural methods run, such as "cpu" or "cuda".
     `progress` shows a bar on stderr.
     """
+    if model is None:
+        raise GoldspanError("Name a sentiment model: model=FOLDER. `train_sentiment` makes one.")
+    inputs = guarded(inputs, out)
+    if out is None:
+        return load_sentiment(model, device=device)(inputs, options)
     began, chosen = time.perf_counter(), output_format(out)
-    protect_inputs(inputs, out)
     if not isinstance(model, SentimentModel):
         protect_inputs(model, out)
     model, notes = load_sentiment(model, device=device), Counter[str]()
