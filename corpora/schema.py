@@ -74,13 +74,13 @@ def load_schema(source: SchemaLike) -> Schema:
         # One that was built by hand may hold plain descriptions.
         source = to_builtins(source)
     if isinstance(source, Mapping):
-        return _schema(source, lambda problem, *_: GoldspanError(f"In the schema, {problem}"))
+        return parse_schema(source, lambda problem, *_: GoldspanError(f"In the schema, {problem}"))
     from .files.yamlfile import YamlFile
 
     if not (path := Path(source)).is_file():
         raise InputError("no such schema file.", path)
     file = YamlFile(path, bare_keys=True, example="labels")
-    return _schema(file.content, file.error)
+    return parse_schema(file.content, file.error)
 
 
 def check_corpus(reviews: Iterable[Review], schema: Schema) -> None:
@@ -100,7 +100,8 @@ def check_corpus(reviews: Iterable[Review], schema: Schema) -> None:
                 )
 
 
-def _schema(content: Any, fail: _Fail) -> Schema:
+def parse_schema(content: Any, fail: _Fail) -> Schema:
+    """Make a schema of a file's content. `fail` makes the error for a problem at some keys."""
     if not isinstance(content, Mapping):
         raise fail("expected the keys `guideline`, `labels` or `categories`.")
     version = str(content.get("version", SCHEMA_VERSION))
@@ -108,7 +109,7 @@ def _schema(content: Any, fail: _Fail) -> Schema:
         advice = "Upgrade goldspan" if version.isdecimal() and version != "0" else "Write 1"
         problem = f"the version is {version}, and this goldspan reads {SCHEMA_VERSION}. {advice}."
         raise fail(problem, "version")
-    _check_keys(content, _KEYS, fail)
+    check_keys(content, _KEYS, fail)
     if not isinstance(guideline := content.get("guideline") or "", str):
         raise fail(
             "`guideline` must be text. For several lines, write `guideline: |`.", "guideline"
@@ -120,7 +121,8 @@ def _schema(content: Any, fail: _Fail) -> Schema:
     )
 
 
-def _check_keys(content: Mapping[str, Any], known: tuple[str, ...], fail: _Fail, *at: Any) -> None:
+def check_keys(content: Mapping[str, Any], known: tuple[str, ...], fail: _Fail, *at: Any) -> None:
+    """Refuse a key that is not `known`, and name the one that was probably meant."""
     for key in content:
         if key not in known:
             close = get_close_matches(str(key).lower(), known, 1)
@@ -164,7 +166,7 @@ def _definition(name: str, entry: Any, fail: _Fail, at: tuple[str | int, ...]) -
             raise fail(
                 f"a comma ends a value between {{ and }}. Quote the one before `{key}`.", *at
             )
-    _check_keys(entry, ("is", "examples"), fail, *at)
+    check_keys(entry, ("is", "examples"), fail, *at)
     description, examples = entry.get("is") or "", entry.get("examples") or ()
     if not isinstance(description, str):
         raise fail(f"`is` of `{name}` must be text.", *at, "is")

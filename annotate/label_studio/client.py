@@ -141,6 +141,10 @@ class Client:
         with self._explained("create a project"):
             return msgspec.convert(self._sdk.projects.create(**settings).id, int)
 
+    def update_project(self, project: int, settings: dict[str, Any]) -> None:
+        with self._explained(f"update project {project}"):
+            self._sdk.projects.update(project, **settings)
+
     def delete_project(self, project: int) -> None:
         with self._explained("delete a duplicate project"):
             self._sdk.projects.delete(project)
@@ -190,7 +194,7 @@ class Client:
                 self._await_import(project, job)
 
     def delete_task(self, task: object) -> None:
-        with self._explained("delete a duplicate task"):
+        with self._explained("delete an unanswered task"):
             self._sdk.tasks.delete(str(task))
 
     def export(self, project: int) -> list[Task]:

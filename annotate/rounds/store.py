@@ -103,6 +103,13 @@ def is_round(path: Path) -> bool:
     return os.path.isfile(path / PLAN)  # noqa: PTH113
 
 
+def rounds_in(path: Path) -> list[Path]:
+    """List the rounds that a path stands for: itself, or those in it if it is a folder."""
+    if is_round(path):
+        return [path]
+    return sorted(filter(is_round, path.iterdir())) if path.is_dir() else []
+
+
 class Round:
     """Opens a round's folder. The plan is read at once, and the other files when needed."""
 
@@ -182,9 +189,10 @@ class Round:
         return set() if assignment.supervisor else unlabelled.union(assignment.blind)
 
     def save(self) -> None:
-        """Write the plan."""
-        with atomic_file(self.folder / PLAN) as draft:
-            draft.write_bytes(_formatted(self.plan))
+        """Write the plan, if it has changed."""
+        if (content := _formatted(self.plan)) != (self.folder / PLAN).read_bytes():
+            with atomic_file(self.folder / PLAN) as draft:
+                draft.write_bytes(content)
 
     def add_disputes(self, reviews: list[Review]) -> None:
         """Store more reviews for the supervisor."""

@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from msgspec import structs
 
+from goldspan.corpora.digests import Provenance
 from goldspan.train.polarity.record import PolarityRecord
 from goldspan.train.settings import BUNDLED, PIECES, Settings
 
@@ -42,6 +43,7 @@ def model_card(settings: Settings, record: TrainingRecord) -> str:
         _table(("corpus", "reviews", "spans"), corpora),
         f"It learned from {record.train_reviews:,} reviews ({record.train_tokens:,} tokens). "
         "The vocabulary and the rule pack in this folder hold words from the corpus.",
+        *_provenance(record.provenance),
         *_start(record.start),
         *_raw_text(record, settings.vectors == PIECES),
         "## Scores",
@@ -72,6 +74,14 @@ def is_own_card(card: str, settings: Settings, record: TrainingRecord) -> bool:
         for text in (card, model_card(settings, record))
     )
     return lines <= own
+
+
+def _provenance(made: Provenance | None) -> list[str]:
+    if made is None:
+        return []
+    schema = f", and that of the schema {made.schema}" * bool(made.schema)
+    rounds = _table(("round", "texts", "schema", "answers"), map(structs.astuple, made.rounds))
+    return [f"The hash of the labelled data is {made.data}{schema}.", *[rounds] * bool(made.rounds)]
 
 
 def _start(start: StartRecord | None) -> list[str]:

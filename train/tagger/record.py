@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from goldspan.corpora import SpanScores
+from goldspan.corpora.digests import Provenance
 from goldspan.train.polarity.record import PolarityRecord
 
 
@@ -65,3 +66,5 @@ class TrainingRecord(Struct, frozen=True, kw_only=True):
     languages: list[str] = []
     # None if it was trained afresh.
     start: StartRecord | None = None
+    # None in the models of release 0.1.0.
+    provenance: Provenance | None = None

@@ -12,6 +12,7 @@ import torch
 from msgspec import structs
 
 from goldspan.corpora import GoldspanError, Location, Review, as_reviews, read_reviews
+from goldspan.corpora.digests import Provenance, digest, digest_labels, rounds_of
 from goldspan.corpora.errors import import_extra
 from goldspan.corpora.files.atomic import naming
 from goldspan.corpora.files.locations import local_path
@@ -149,6 +150,9 @@ def train_tagger(
                 stop.add_note(f"The same command resumes from {checkpoint}.")
             raise
     tagger.schema = described
+    learned = [*corpus.reviews, *corpus.without_spans]
+    made = Provenance(digest_labels(learned), described and digest(described), rounds_of(learned))
+    tagger.record = tagger.record and structs.replace(tagger.record, provenance=made)
     tagger = with_categories(tagger, corpus, first)
     if out is not None and checkpoint and second_checkpoint:
         tagger.save(Path(out))
