@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from goldspan.corpora import GoldspanError, Location
 from goldspan.corpora.files.locations import is_url
+from goldspan.train.bundled_models import BUNDLED_MODELS
 
 from .runtime.devices import find_device
 
@@ -62,18 +63,12 @@ def open_model(model: "Model | None", device: str = "auto", catalog: Catalogs = 
 
 def open_source(source: "Model | Pack", device: str = "auto") -> "SpanSource":
     """Open whatever a name or path stands for: a tagger, a pack, or a file of predictions."""
-    from goldspan.rules.pack.paths import locate_pack
-    from goldspan.train.bundled_models import BUNDLED_MODELS, model_folder
-
     if not isinstance(source, str | PathLike):
         return open_rules(source)
-    if isinstance(source, str) and source.startswith(RULES_PREFIX):
-        return open_rules(source.removeprefix(RULES_PREFIX))
-    if source in BUNDLED_MODELS or (model_folder(source) / "tagger.json").exists():
+    if is_tagger(source):
         return load(source, device=device)
-    pack = locate_pack(source if isinstance(source, str) else Path(source), Path())
-    if pack and pack.suffix.lower() in (".yaml", ".yml"):
-        return open_rules(source if isinstance(source, str) else pack)
+    if pack := named_pack(source):
+        return open_rules(pack)
     if not (is_url(source) or Path(source).exists()):
         raise GoldspanError(
             f"There is no {fspath(source)}. Name a tagger's folder, a pack, a file of predictions "
@@ -82,6 +77,22 @@ def open_source(source: "Model | Pack", device: str = "auto") -> "SpanSource":
     from .predictions import Predictions
 
     return Predictions(source)
+
+
+def is_tagger(name: Location) -> bool:
+    """Say whether a name is a bundled tagger's, or the path of a tagger's folder."""
+    return name in BUNDLED_MODELS or Path(name, "tagger.json").exists()
+
+
+def named_pack(name: Location) -> str | Path | None:
+    """Return what `load_pack` takes for a pack's name or path, or None for any other name."""
+    from goldspan.rules.pack.paths import locate_pack
+
+    given = name if isinstance(name, str) else Path(name)
+    if isinstance(given, str) and given.startswith(RULES_PREFIX):
+        return given.removeprefix(RULES_PREFIX)
+    found = locate_pack(given, Path())
+    return given if found and found.suffix.lower() in (".yaml", ".yml") else None
 
 
 def _with_catalog(source: "SpanSource", catalog: Catalogs) -> "Tagger":
