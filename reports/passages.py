@@ -77,7 +77,7 @@ class Passages:
         held: list[int] = []
         self.lists.append((title, total, held))
         self._unread.append((held, iter(passages)))
-        self._size += len(_encode((title, total, held))) + 1
+        self._size += len(encode((title, total, held))) + 1
         return len(self.lists) - 1
 
     def link(self, content: object, title: str, passages: Iterable[Passage], total: int) -> Markup:
@@ -133,7 +133,7 @@ class Passages:
         return packed
 
     def _number(self, value: object) -> int:
-        encoded = _encode(value)
+        encoded = encode(value)
         if encoded not in self._values:
             self._size += len(encoded) + 1
         return self._values.setdefault(encoded, len(self._values))
@@ -141,10 +141,11 @@ class Passages:
 
 def embed(name: str, value: object) -> Markup:
     """Return an element that holds `value` as JSON, for `readData(name)` in a page's script."""
-    data = _encode(value).decode()
+    data = encode(value).decode()
     return Markup(f'<script type="application/json" id="{escape(name)}-data">{data}</script>')
 
 
-def _encode(value: object) -> bytes:
+def encode(value: object) -> bytes:
+    """Return `value` as the JSON that `embed` writes."""
     # Without a `<`, no text can end the element or open a comment in it.
     return msgspec.json.encode(value).replace(b"<", rb"\u003c")
