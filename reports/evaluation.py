@@ -1,54 +1,23 @@
 """A tagger's error analysis, as a page."""
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
-from msgspec import structs
+from markupsafe import Markup
 
-from goldspan.corpora import CorpusScores, Review, Span
-from goldspan.corpora.scoring.spans import SpanError
-from goldspan.corpora.scripts import isolate, letter_start
+from goldspan.corpora import CorpusScores
 from goldspan.train.tagger.evaluation import ComparedTagger, Comparison, Evaluation
 
+from .evaluation_examples import Example, Kind, find_examples
+from .evaluation_verdict import OUTCOME_NAMES, describe_kind, find_fixes
 from .highlight import Palette
 from .page import write_page
-from .scores import category_rows
-from .wording import between
+from .passages import Passages
+from .wording import between, figure
 
-OUTCOME_NAMES = {
-    "correct": "correct",
-    "missed": "missed",
-    "boundary": "wrong boundary",
-    "type": "wrong label",
-    "spurious": "spurious",
-}
-_EXAMPLES_PER_KIND = 4
-_COMMON_ERRORS = 15
-_CONTEXT = 90
-_SPACE = re.compile(r"\s")
-
-
-class ErrorExample(NamedTuple):
-    """Holds a passage of one review, with the gold and predicted spans that lie in it."""
-
-    id: str
-    kind: str
-    observation: str
-    text: str
-    gold: list[Span]
-    predicted: list[Span]
-
-
-class CommonError(NamedTuple):
-    """Describes an error by its words, so that its repeats can be counted."""
-
-    kind: str
-    label: str
-    gold: str
-    predicted: str
+_REPEATED_ERRORS, _MOST_EXAMPLES = 100, 500
 
 
 def write_evaluation(
@@ -60,6 +29,16 @@ def write_evaluation(
 ) -> None:
     """Write a tagger's scores and error analysis as a page, beside any `compared` taggers."""
     history, bins = result.history, result.reliability
+    passages, examples = Passages(Palette(result.scores.labels)), find_examples(comparisons)
+
+    def lead(kind: Kind, among: Sequence[Example] = (), content: str = "") -> Markup:
+        """Make a count that opens the examples of a kind, or those `among` them."""
+        chosen = among or examples[kind]
+        shown = map(Example.passage, islice(chosen, _MOST_EXAMPLES))
+        return passages.link(
+            content or figure(len(chosen)), describe_kind(kind), shown, len(chosen)
+        )
+
     write_page(
         path,
         "evaluation.html",
@@ -68,10 +47,12 @@ def write_evaluation(
         compared=comparison_rows(compared, folders=False),
         names=OUTCOME_NAMES,
         sentiment=sentiment_rows(result),
-        categories=category_rows(result.scores.categories) if result.scores.categories else [],
-        palette=Palette(result.scores.labels),
-        examples=_examples(comparisons),
-        common=_common_errors(comparisons),
+        passages=passages,
+        palette=passages.palette,
+        examples=examples,
+        lead=lead,
+        fixes=list(find_fixes(result, examples)),
+        repeated=_repeated_errors(examples),
         dev_curve={"dev F1": [(each.epoch, each.dev_f1) for each in history]},
         loss_curve={"training": [(each.epoch, each.loss) for each in history]},
         reliability={
@@ -124,71 +105,11 @@ def _sentiment_figures(scores: CorpusScores) -> dict[str, float]:
     return figures
 
 
-def _examples(comparisons: Sequence[Comparison]) -> dict[str, list[ErrorExample]]:
-    """Pick each label's first few examples of each outcome, from different reviews."""
-    found: defaultdict[tuple[str, str], list[ErrorExample]] = defaultdict(list)
-    for comparison in comparisons:
-        wrong = [error.gold for error in comparison.errors]
-        cases: list[tuple[str, Span | None, Span | None]] = [*comparison.errors]
-        cases += [
-            ("correct", span, span)
-            for span in comparison.gold.spans or ()
-            if span not in wrong and span.label in (comparison.gold.marked or ())
-        ]
-        for kind, gold, predicted in cases:
-            spans = [span for span in (gold, predicted) if span]
-            shown = found[spans[0].label, kind]
-            room = 1 if kind == "correct" else _EXAMPLES_PER_KIND
-            if len(shown) < room and not (shown and shown[-1].id == comparison.gold.id):
-                shown.append(_example(comparison, kind, spans))
-    labels = sorted({label for label, _ in found})
-    return {label: [e for kind in OUTCOME_NAMES for e in found[label, kind]] for label in labels}
-
-
-def _example(comparison: Comparison, kind: str, spans: list[Span]) -> ErrorExample:
-    gold, predicted, _ = comparison
-    low, high = _around(gold.text, spans)
-
-    def inside(review: Review) -> list[Span]:
-        return [
-            structs.replace(span, start=max(span.start, low) - low, end=min(span.end, high) - low)
-            for span in review.spans or ()
-            if span.start < high and span.end > low and span.label in (gold.marked or ())
-        ]
-
-    said = _observation(gold.text, kind, spans)
-    return ErrorExample(gold.id, kind, said, gold.text[low:high], inside(gold), inside(predicted))
-
-
-def _observation(text: str, kind: str, spans: list[Span]) -> str:
-    first, last = spans[0], spans[-1]
-    wanted, found = (f"“{isolate(text[span.start : span.end])}”" for span in (first, last))
-    sure = f", with confidence {last.confidence:.2f}" if last.confidence is not None else ""
-    return {
-        "correct": f"Found {wanted}.",
-        "missed": f"Did not mark {wanted}.",
-        "boundary": f"Marked {found} for {wanted}{sure}.",
-        "type": f"Took {found} for {last.label}{sure}.",
-        "spurious": f"Marked {found}{sure}.",
-    }[kind]
-
-
-def _around(text: str, spans: list[Span]) -> tuple[int, int]:
-    """Return the offsets of a passage with the spans and some whole words on either side."""
-    start, end = min(span.start for span in spans), max(span.end for span in spans)
-    before = start > _CONTEXT and _SPACE.search(text, start - _CONTEXT, start)
-    after = _SPACE.search(text, end + _CONTEXT, end + 2 * _CONTEXT)
-    return (
-        before.end() if before else letter_start(text, max(0, start - _CONTEXT)),
-        after.start() if after else letter_start(text, min(len(text), end + 2 * _CONTEXT)),
-    )
-
-
-def _common_errors(comparisons: Sequence[Comparison]) -> list[tuple[CommonError, int]]:
-    def describe(text: str, error: SpanError) -> CommonError:
-        label = next(span.label for span in error[1:] if span)
-        gold, predicted = (text[s.start : s.end].lower() if s else "" for s in error[1:])
-        return CommonError(error.kind, label, gold, predicted)
-
-    counts = Counter(describe(each.gold.text, e) for each in comparisons for e in each.errors)
-    return [(error, count) for error, count in counts.most_common(_COMMON_ERRORS) if count > 1]
+def _repeated_errors(examples: Mapping[Kind, list[Example]]) -> list[tuple[Kind, list[Example]]]:
+    """Group the span errors that have the same words, with the most repeated first."""
+    groups: defaultdict[tuple[Kind, tuple[str, str]], list[Example]] = defaultdict(list)
+    for kind, found in examples.items():
+        for each in found if kind[0] == "span" and kind[2] != "correct" else ():
+            groups[kind, each.words].append(each)
+    repeated = [(kind, group) for (kind, _), group in groups.items() if len(group) > 1]
+    return sorted(repeated, key=lambda each: -len(each[1]))[:_REPEATED_ERRORS]

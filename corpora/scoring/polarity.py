@@ -204,7 +204,7 @@ class _LinkTally:
             self.unlinked += 1
             return
         marked = self.join.marked(gold)
-        wanted, offered = _triplets(gold), _triplets(predicted)
+        wanted, offered = link_triplets(gold), link_triplets(predicted)
         found = {
             (pair, polarity)
             for pair, polarity in offered
@@ -234,7 +234,8 @@ class _LinkTally:
         )
 
 
-def _triplets(review: Review) -> set[tuple[_Pair, Polarity | None]]:
+def link_triplets(review: Review) -> set[tuple[_Pair, Polarity | None]]:
+    """Return a review's links as ((target, opinion), polarity), by their spans' offsets."""
     places = [(span.start, span.end, span.label) for span in review.spans or ()]
     return {
         (

@@ -4,7 +4,7 @@
 const SIGNS = { positive: "+", negative: "-", neutral: "=", conflict: "±" };
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 const figure = (count) => count.toLocaleString("en");
-const plural = (count, noun) => `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
+const plural = (count, noun) => `${figure(count)} ${count === 1 ? noun : noun.replace(/(?<=[^aeiou])y$/, "ie") + "s"}`;
 
 // Make an element. Children that are strings become text, and those that are false or null nothing.
 function make(tag, properties = {}, ...children) {

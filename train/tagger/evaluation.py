@@ -55,23 +55,24 @@ class Comparison(NamedTuple):
     gold: Review
     predicted: Review
     errors: list[SpanError]
+    # The gold, with the tagger's polarity and links on its spans.
+    on_gold_spans: Review | None = None
 
 
-def compare(gold: Sequence[Review], predicted: Sequence[Review]) -> list[Comparison]:
+def compare(
+    gold: Sequence[Review], predicted: Sequence[Review], on_gold_spans: Sequence[Review] = ()
+) -> list[Comparison]:
     """Pair each gold review with its prediction, and list the errors.
 
-    The two lists hold the same reviews in the same order, and the gold says what it marks.
+    The lists hold the same reviews in the same order, and the gold says what it marks.
     """
-    return [Comparison(*pair, span_errors(*pair)) for pair in zip(gold, predicted, strict=True)]
+    rows = zip(gold, predicted, on_gold_spans or [None] * len(gold), strict=True)
+    return [Comparison(one, other, span_errors(one, other), judged) for one, other, judged in rows]
 
 
-def summarise(
-    comparisons: Sequence[Comparison], tagger: SpanSource, on_gold_spans: Sequence[Review] = ()
-) -> Evaluation:
-    """Score the comparisons, and count their errors by label and kind.
-
-    `on_gold_spans` is the gold, with the tagger's polarity and links on its spans.
-    """
+def summarise(comparisons: Sequence[Comparison], tagger: SpanSource) -> Evaluation:
+    """Score the comparisons, and count their errors by label and kind."""
+    on_gold_spans = [each.on_gold_spans for each in comparisons if each.on_gold_spans]
     gold, predicted = [each.gold for each in comparisons], [each.predicted for each in comparisons]
     scores = score_reviews(gold, predicted)
     counts: defaultdict[str, Counter[str]] = defaultdict(Counter)

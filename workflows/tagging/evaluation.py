@@ -183,8 +183,8 @@ def _score(
     report_unread(tagger.reads, predicted)
     if all(review.spans is None for review in predicted):
         raise GoldspanError(f"{name} labels none of these reviews. Predict from the gold itself.")
-    comparisons = compare(corpus.reviews, predicted)
-    result = summarise(comparisons, tagger, judged)
+    comparisons = compare(corpus.reviews, predicted, judged)
+    result = summarise(comparisons, tagger)
     if result.trained_on:
         note(
             f"{name} was trained on {result.trained_on:,} of these "
