@@ -25,6 +25,7 @@ EXTRAS = {
     "tune": "goldspan tune",
     "cluster": "--scheduler",
     "imdbpy": "--imdbpy",
+    "datasets": "to_hugging_face in Python",
 }
 _SENTENCE = "The plot is dull."
 

@@ -6,7 +6,7 @@ from collections import Counter
 from functools import partial
 from typing import Any
 
-from spacy.tokens import Doc, DocBin
+from spacy.tokens import Doc, DocBin, SpanGroup
 from spacy.vocab import Vocab
 
 from goldspan.corpora import limits
@@ -18,7 +18,8 @@ from goldspan.corpora.readers import Entries, Entry, make_entry
 from goldspan.corpora.readers.fields import ReviewMaker
 from goldspan.corpora.record import Review, Span
 
-# The key of `Doc.user_data` under which goldspan keeps a record, less its text, as JSON.
+# The key of `Doc.user_data` under which goldspan keeps a record, less its text, as JSON. The spaCy
+# component keeps it under the same key in its span group's `attrs`.
 RECORD_KEY = "goldspan"
 # The span group that spaCy's span categorizer reads by default.
 SPAN_GROUP = "sc"
@@ -46,14 +47,27 @@ def read(source: Source, options: ReadOptions, keep_spans: bool) -> Entries:
         warn_counts({f"{what}, left out of {source.name}": n for what, n in dropped.items()})
 
 
+def group_with_record(doc: Doc) -> SpanGroup | None:
+    """Return the last span group that goldspan's spaCy component gave a Doc, if any."""
+    groups = [group for group in doc.spans.values() if RECORD_KEY in group.attrs]
+    return groups[-1] if groups else None
+
+
 def _review(doc: Doc, make: ReviewMaker, dropped: Counter[str]) -> Review:
     stored: dict[str, Any] = json.loads(doc.user_data.get(RECORD_KEY, '{"v": 1}'))
-    review = make.review(stored | {"text": doc.text})
+    tagged = None if RECORD_KEY in doc.user_data else group_with_record(doc)
+    review = make.review(
+        (stored if tagged is None else tagged.attrs[RECORD_KEY]) | {"text": doc.text}
+    )
     entities = [(span.start_char, span.end_char, span.label_) for span in doc.ents]
     kept = resolve_overlaps(review.spans or [])
     own, has_entities = RECORD_KEY in doc.user_data, doc.has_annotation("ENT_IOB")
     # The stored spans say more, but hold only while nobody has changed the entities.
-    if not own or entities != [(s.start, s.end, s.label) for s in kept]:
+    places = [(s.start, s.end, s.label) for s in review.spans or ()]
+    unchanged = own and entities == [(s.start, s.end, s.label) for s in kept]
+    if tagged is not None and places == [(s.start_char, s.end_char, s.label_) for s in tagged]:
+        unchanged = not has_entities or set(entities) == set(places)
+    if not unchanged:
         # Where nothing else holds spans, every group is read.
         names = [SPAN_GROUP] if has_entities or SPAN_GROUP in doc.spans else list(doc.spans)
         grouped = (span for name in names if not own for span in doc.spans.get(name, ()))

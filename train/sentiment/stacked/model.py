@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Meta
 from numpy.typing import NDArray
 
-from goldspan.corpora import Review
+from goldspan.corpora import InputError, Review
 from goldspan.corpora.privacy import counted_once
 from goldspan.train.sentiment.arrays import Arrays, load_arrays, save_arrays
 from goldspan.train.sentiment.method import (
@@ -26,6 +26,7 @@ from .targets import make_fold_targets
 from .views import NaiveBayesView, WordCounts, fit_ridge
 from .vocabulary import Vocabulary
 from .word_knowledge import WordKnowledge, built_in_knowledge
+from .words import TOKENIZER
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
 # Reading closely helps where reviews are shorter than this, and costs most where they are not.
@@ -72,6 +73,7 @@ class Stacked(Method[StackedSettings]):
         targets = make_fold_targets(examples, self.task, tokenized, run.seed)
         short = len(tokenized.word) < _SHORT_WORDS * len(tokenized)
         self._learned["detail"] = np.array([CLOSELY if short else PLAINLY])
+        self._learned["tokenizer"] = np.array([TOKENIZER])
         counted = _counted(examples.texts, tokenized)
         run.on_step(0.2)
         for name, view in self._views.items():
@@ -103,7 +105,7 @@ class Stacked(Method[StackedSettings]):
         self.held_out = apply_stack(stacked, self._learned)
 
     def predict(self, reviews: Sequence[Review]) -> Predictions:
-        tokenized = TokenizedTexts([review.text for review in reviews])
+        tokenized = TokenizedTexts([review.text for review in reviews], self._tokenizer)
         counts, scores = WordCounts(tokenized, self._knowledge), []
         for name, view in self._views.items():
             vocabulary = self._vocabularies[name]
@@ -124,6 +126,12 @@ class Stacked(Method[StackedSettings]):
         self._learned = learned = load_arrays(folder)
         self._vocabularies = {name: Vocabulary(learned.pop(f"{name}/keys")) for name in self._views}
         self._knowledge = WordKnowledge(learned)
+        if self._tokenizer > TOKENIZER:
+            raise InputError("the model is from a later goldspan. Upgrade it.", folder)
+
+    @property
+    def _tokenizer(self) -> int:
+        return int(self._learned.get("tokenizer", [1])[0])
 
     @property
     def _views(self) -> dict[str, NaiveBayesView]:

@@ -11,7 +11,7 @@ from scipy import sparse
 from goldspan.nets.compiling import Array, compiled
 
 from .vocabulary import Vocabulary
-from .words import Keys, read_words
+from .words import TOKENIZER, Keys, read_words
 
 # Where a word stands. The opening is a headline, or the first words of a text that has none.
 NEGATED, AFTER_CONTRAST, OPENING = 1, 2, 4
@@ -34,8 +34,8 @@ _ROLES = {
 class TokenizedTexts:
     """Holds some texts as hashed tokens, made once for all the linear models."""
 
-    def __init__(self, texts: Sequence[str]) -> None:
-        self.words = read_words(texts)
+    def __init__(self, texts: Sequence[str], version: int = TOKENIZER) -> None:
+        self.words = read_words(texts, version)
         # Each token is `distinct[word]`.
         self.distinct, self.word = _number(self.words.keys)
         roles = np.zeros(len(self.distinct), np.uint8)

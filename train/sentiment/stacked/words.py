@@ -1,8 +1,8 @@
 """Tokenizes texts into hashes of their lower-case words, with no Python object for any word.
 
 A linear model needs neither offsets nor spellings, and making them, as goldspan.syntax does, would
-take most of its time. Stored models hold these hashes, so the tokens, the five-byte stems and the
-hash must not change.
+take most of its time. Stored models hold these hashes, so the five-byte stems and the hash must
+not change, and the tokens only with a new `TOKENIZER`.
 """
 
 import re
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goldspan.corpora.record import ZERO_WIDTH
+from goldspan.corpora.scripts import MARKS, UNSPACED
 from goldspan.nets.compiling import Array, compiled
 
 Keys = NDArray[np.uint64]
@@ -20,8 +21,15 @@ Keys = NDArray[np.uint64]
 _STEM_BYTES = 5
 _PLAIN_SIGNS = str.maketrans("’‘´\x92“”…", "''''\"\".", ZERO_WIDTH + "\ufe0f")
 _FOREIGN = re.compile(r"[^\x00-\x7f]+")
-# Signs, emoji and the characters of scripts that have no spaces each stand alone.
-_ALONE = re.compile(r"[^\w\u0300-\u036f\u0900-\u0dff'\".]|[\u3040-\u30ff\u4e00-\u9fff]")
+# Signs, emoji and the characters of scripts that have no spaces each stand alone. Version 1 took
+# the marks of Arabic and Hebrew for signs, and Hindi's full stop for a letter.
+TOKENIZER = 2
+_IDEOGRAPH = r"[\u3040-\u30ff\u4e00-\u9fff]"
+_ALONE = {
+    1: re.compile(rf"[^\w\u0300-\u036f\u0900-\u0dff'\".]|{_IDEOGRAPH}"),
+    # Thai and its like have no spaces, so their marks are the only places to cut.
+    2: re.compile(rf"[^\w{MARKS}'\".]|{_IDEOGRAPH}|(?=[{MARKS}])[{UNSPACED}]"),
+}
 
 _SPACE, _SIGN, _LETTER, _DIGIT = range(4)
 _KINDS = np.array(
@@ -45,13 +53,13 @@ class Words(NamedTuple):
     bounds: NDArray[np.int64]
 
 
-def read_words(texts: Sequence[str]) -> Words:
-    """Tokenize and hash the texts.
+def read_words(texts: Sequence[str], version: int = TOKENIZER) -> Words:
+    """Tokenize and hash the texts, as this `version` of the tokenizer does.
 
     >>> bool((read_words(["Didn’t GO..."]).keys == read_words(["did n't go ."]).keys).all())
     True
     """
-    encoded = [(_plain(text).lower().strip() + "\n").encode() for text in texts]
+    encoded = [(_plain(text, _ALONE[version]).lower().strip() + "\n").encode() for text in texts]
     ends = np.cumsum([len(each) for each in encoded], dtype=np.int64)
     # The blanks let the kernel look ahead without minding the end.
     return Words(*_hash_words(np.frombuffer(b"".join([*encoded, b"   "]), np.uint8), ends, _KINDS))
@@ -64,10 +72,10 @@ def word_keys(words: Sequence[str]) -> tuple[Keys, NDArray[np.intp]]:
     return keys[bounds[single]], single
 
 
-def _plain(text: str) -> str:
+def _plain(text: str, alone: re.Pattern[str]) -> str:
     if text.isascii():
         return text
-    return _FOREIGN.sub(lambda run: _ALONE.sub(_spaced, run[0].translate(_PLAIN_SIGNS)), text)
+    return _FOREIGN.sub(lambda run: alone.sub(_spaced, run[0].translate(_PLAIN_SIGNS)), text)
 
 
 def _spaced(sign: re.Match[str]) -> str:
