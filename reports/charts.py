@@ -42,22 +42,6 @@ def stacked_bar(counts: Mapping[str, float], width: int = 160) -> Markup:
     return svg_image(width, 12, ", ".join(counts), parts)
 
 
-def balance_bar(against: int, in_favour: int, scale: int, width: int = 200) -> Markup:
-    """Draw two counts back to back, so that a count of `scale` fills a half.
-
-    The markup is short, since a page may hold thousands.
-    """
-    half = width // 2
-    left, right = (round(half * count / (scale or 1), 1) for count in (against, in_favour))
-    return Markup(
-        f'<svg width="{width}" height="14" role="img" '
-        f'aria-label="{in_favour:d} for, {against:d} against">'
-        f'<path class="against" d="M{half} 1h-{left}v12h{left}"/>'
-        f'<path class="for" d="M{half} 1h{right}v12h-{right}"/>'
-        f'<path class="grid" d="M{half} 0v14"/></svg>'
-    )
-
-
 def heat_map(
     rows: Sequence[str],
     columns: Sequence[str],

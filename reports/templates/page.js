@@ -140,7 +140,11 @@ const showInDialog = pager(dialogCards, 25, (passages) => passages.map((each) =>
 // Open the list that `Passages.add` gave this number.
 function openList(number) {
   const [title, total, numbers] = readData("passages")[0][number];
-  const held = numbers.map(unpack);
+  showPassages(title, total, numbers.map(unpack));
+}
+
+// Show the passages that are `held`, of a list of `total`.
+function showPassages(title, total, held) {
   const [heading, query, status] = all("h2, input, output", dialog);
   const rest = held.length < total ? ` There are ${figure(total)} in all, which this page has no room for.` : "";
   query.oninput = () => {
