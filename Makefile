@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-scripts test-server test-floors lint types
+.PHONY: demo test test-scripts test-server test-llm test-floors lint types
 
 demo: .venv/.core
 	mkdir -p demo-output
@@ -17,7 +17,7 @@ demo: .venv/.core
 
 # Two test processes with two threads each would spend their time waiting for each other.
 test: .venv/.dev
-	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not server and not scripts" --numprocesses 2
+	OMP_NUM_THREADS=1 $(BIN)/pytest -m "not server and not scripts and not llm" --numprocesses 2
 
 # Runs each recipe and benchmark in its quick mode. Needs GOLDSPAN_DATA.
 test-scripts: .venv/.dev
@@ -26,6 +26,11 @@ test-scripts: .venv/.dev
 # Installs Label Studio (about 1 GB) and needs Chromium on PATH.
 test-server: .venv/.dev
 	$(BIN)/pytest -m server
+
+# Downloads a small language model (270 MB), and asks it through `transformers serve`.
+test-llm: .venv/.dev
+	$(PIP) "transformers[serving]"
+	$(BIN)/pytest tests/train/llm -m llm
 
 # Runs the main path on the lowest versions that setup.cfg allows, in .venv/floors (about 6 GB).
 test-floors: | $(BIN)/pip

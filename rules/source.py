@@ -33,6 +33,8 @@ class SpanSource:
     labels: list[str]
     # 1 if it must stay in the calling process, as for a GPU or an open connection.
     max_workers: int | None = None
+    # False spares it the labelling of a whole pool, where a round could not choose by it.
+    gives_confidence = True
     # What its labels stand for. A round that it pre-fills shows this.
     schema: Schema | None = None
 

@@ -32,6 +32,7 @@ RUNS = {
     "label.py speed": "generic",
     "label.py scale": "one sentence, loaded tagger",
     "language.py": "terma-hotel-id",
+    "llm.py": "goldspan, from the cache",
     "long_reviews.py": "No full stop",
     "own_labels.py": r"\| memd-laptop",
     "paper_tables.py movies": r"\| bilstm\+pos\+crf, Opinion",

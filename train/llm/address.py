@@ -64,4 +64,5 @@ def _origin(url: str) -> str | None:
         valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         return None
-    return f"{parts.scheme}://{parts.netloc.lower()}" if valid and url.isprintable() else None
+    whole = valid and url.isprintable() and not {" ", "#"} & set(url)
+    return f"{parts.scheme}://{parts.netloc.lower()}" if whole else None

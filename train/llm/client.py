@@ -114,10 +114,11 @@ class ChatClient:
             else:
                 self._answers, self._failures = True, 0
                 self._refused |= refused
-                if not (answer.cut_off and reasoned) or room:
-                    return answer
-                self._reasoning_tokens = _REASONING_TOKENS
-                continue
+                if reasoned:
+                    self._reasoning_tokens = _REASONING_TOKENS
+                if answer.cut_off and reasoned and not room:
+                    continue
+                return answer
             if failure.status in (400, 403) and is_filtered(failure.reason):
                 return Answer("")
             if name := self._to_leave_out(failure, refused):

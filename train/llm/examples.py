@@ -7,8 +7,9 @@ from zlib import crc32
 
 from msgspec.structs import replace
 
-from goldspan.corpora import Link, Review
+from goldspan.corpora import Review
 from goldspan.corpora.categories import category_pairs
+from goldspan.corpora.record import renumber_links
 from goldspan.corpora.schema import Definition, Schema
 from goldspan.corpora.scripts import density
 from goldspan.train.general_schema import GENERAL_SCHEMA
@@ -47,7 +48,7 @@ def choose_examples(reviews: Sequence[Review], schema: Schema, count: int) -> li
     chosen: list[Review] = []
     shown: Counter[object] = Counter()
     while left and len(chosen) < count:
-        # Only what is new counts, and once at that: the densest reviews are not typical ones.
+        # Only three new traits count, since the densest reviews are not typical ones.
         news = [min(3, sum(not shown[trait] for trait in traits)) for _, traits in left]
         example, traits = left.pop(news.index(max(news)))
         chosen.append(example)
@@ -70,18 +71,9 @@ def _opening(review: Review) -> Review:
     """Return a short review, or the first sentences of a long one with their labels."""
     if len(review.text) <= _EXAMPLE_CHARACTERS // density(review.text):
         return review
-    start, part = next(
-        cut_into_parts(review.text[: 2 * _EXAMPLE_CHARACTERS], _EXAMPLE_CHARACTERS), (0, "")
-    )
-    end = start + len(part)
-    spans = {at: span for at, span in enumerate(review.spans or ()) if span.end <= end}
-    index = {old: new for new, old in enumerate(spans)}
-    links = review.links and [
-        Link(
-            None if link.target is None else index[link.target], index[link.opinion], link.polarity
-        )
-        for link in review.links
-        if link.opinion in index and (link.target is None or link.target in index)
-    ]
-    text = review.text[:end]
-    return replace(review, text=text, spans=[*spans.values()], links=links, aspect_categories=None)
+    opening = review.text[: 2 * _EXAMPLE_CHARACTERS]
+    start, part = next(cut_into_parts(opening, _EXAMPLE_CHARACTERS), (0, ""))
+    text = opening[: start + len(part)]
+    kept = {at: span for at, span in enumerate(review.spans or ()) if span.end <= len(text)}
+    links = review.links and renumber_links(review.links, list(kept))
+    return replace(review, text=text, spans=[*kept.values()], links=links, aspect_categories=None)

@@ -24,6 +24,7 @@ _COMPLAINTS = {
     "json_schema": _FORMAT,
     "json_object": _FORMAT,
 }
+_MESSAGE_KEYS = ("message", "error", "detail")
 _FILTERED = re.compile(r"content.?(filter|polic|management)|moderation|flagged", re.IGNORECASE)
 
 
@@ -100,14 +101,20 @@ def read_completion(response: str) -> tuple[Answer, int, bool] | None:
     hidden = (usage.completion_tokens_details or {}).get("reasoning_tokens")
     reasoned = hidden or message.reasoning or message.reasoning_content or "think>" in text
     answer = Answer(text, choice.finish_reason == "length")
-    return answer, usage.total_tokens or 0, bool(reasoned or not text)
+    return answer, usage.total_tokens or 0, bool(reasoned or (answer.cut_off and not text))
 
 
 def complaint_in(body: object) -> str:
-    """Return the message in the body of an error, wherever the server has put it."""
-    while isinstance(body, dict) and (keys := body.keys() & {"message", "error", "detail"}):
-        body = body[max(keys)]
-    return " ".join(str(body or "").split())
+    """Return the message in the body of an error, wherever the server has put it.
+
+    >>> complaint_in({"error": {"message": "Not  allowed.", "param": "temperature"}})
+    'Not allowed (temperature)'
+    """
+    about = None
+    while isinstance(body, dict) and (keys := [key for key in _MESSAGE_KEYS if body.get(key)]):
+        about, body = body.get("param") or body.get("code"), body[keys[0]]
+    message = " ".join(str(body or "").split()).rstrip(".")
+    return f"{message} ({about})" if isinstance(about, str) and about not in message else message
 
 
 def seconds_to_wait(headers: Mapping[str, str]) -> float:

@@ -29,8 +29,8 @@ from .parts import cut_into_parts, join_parts
 from .prompt import Prompt, asking_again
 from .protocol import Messages
 
-FAILED = "reviews left unlabelled, since the language model failed on them"
-CAPPED = "reviews left unlabelled at the cap (run again, or raise --max-requests, to go on)"
+FAILED = "reviews that the language model failed on"
+CAPPED = "reviews past the cap (to go on, run this again or raise --max-requests)"
 
 _ASKINGS = 3
 _NOTE_SECONDS = 20
@@ -67,6 +67,7 @@ class LanguageModel(SpanSource):
     """
 
     max_workers = 1
+    gives_confidence = False
     schema: Schema
 
     def __init__(
@@ -197,10 +198,10 @@ class LanguageModel(SpanSource):
 
     def _read(self, text: str, stop: Event) -> Reading | None:
         """Ask until an answer is valid, or else return the last that was of any use."""
-        messages, best = self._prompt(text), Reading()
+        messages, max_tokens, best = self._prompt(text), 300 + 10 * _tokens(text), Reading()
         for _ in range(_ASKINGS):
             try:
-                answer = self._client.ask(messages, 300 + 12 * _tokens(text), stop)
+                answer = self._client.ask(messages, max_tokens, stop)
             except CapReachedError:
                 return best if best.review else None
             if answer is None:
@@ -210,6 +211,7 @@ class LanguageModel(SpanSource):
             if reading.problem is None:
                 break
             messages = asking_again(messages, answer.text, reading.problem)
+            max_tokens *= 2 if answer.cut_off else 1
         return best
 
 
@@ -220,8 +222,8 @@ def _read_examples(examples: Inputs) -> list[Review]:
 
 
 def _tokens(text: str) -> int:
-    """Estimate a text's tokens: four ASCII characters make one, and so does a Chinese one."""
-    return (3 * len(text.encode()) - len(text)) // 8 + 1
+    """Estimate a text's tokens: 0.3 for an ASCII character, and 1.3 for a Chinese one."""
+    return (5 * len(text.encode()) - 2 * len(text)) // 10 + 1
 
 
 def _describe(estimate: Estimate, model: str) -> str:

@@ -23,6 +23,7 @@ from goldspan.workflows.runtime.progress import progress_bar
 _POOL_CHARACTERS, _SLOW_POOL_CHARACTERS = 8_000_000, 500_000
 _FEWEST_CANDIDATES_EACH = 3
 _FEWEST_FOR_ESTIMATES = 10
+_NO_CONFIDENCE = "The model gives no confidence to choose by, so all reviews were drawn at random."
 
 
 def choose_reviews(
@@ -48,6 +49,9 @@ def choose_reviews(
     given = reviews_in(pool)
     pool = list(given)
     tagger, chance = check_source(tagger).adapted(pool)[0], random.Random(seed)
+    if not tagger.gives_confidence:
+        random_share = 1
+        keep(_NO_CONFIDENCE)
     # A pool that is taken whole describes itself.
     count = len(pool) if size >= len(pool) else round(size * random_share)
     drawn = draw_sample(pool, count, seed) if count else []
@@ -70,7 +74,7 @@ def choose_reviews(
             )
         else:
             sample += [with_draw(review, RANDOM) for review in candidates[:wanted]]
-            keep("The model gives no confidence to choose by, so all reviews were drawn at random.")
+            keep(_NO_CONFIDENCE)
     # Mixed, so that annotators cannot tell the parts, and an early pull has both.
     chance.shuffle(sample)
     tagged = (review for shard in shards(sample) for review in tagger.annotate(shard)[0])

@@ -57,7 +57,7 @@ def test_what_a_server_refuses_is_left_out_from_then_on(serve, refuses, complain
         (error(403, f"{KEY} may not"), r"403: \[key\] may not"),
         (error(404, "no such model"), "404: no such model. Check --llm"),
         ((400, {"detail": "tiny is unknown"}, {}), "400: tiny is unknown. Check --llm"),
-        (error(429, "No credit", code="insufficient_quota"), "No credit. Check your account"),
+        (error(429, "No credit", code="insufficient_quota"), "No credit .* Check your account"),
         (error(429, "Daily limit", {"Retry-After": 9000}), "wait 9,000 s"),
     ],
 )

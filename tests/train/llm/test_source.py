@@ -104,6 +104,13 @@ def test_it_feeds_aspects_like_any_source(serve):
     assert [review.spans[0].polarity for review in tagged] == ["negative"] * 3
 
 
+def test_a_round_pays_only_for_its_sample(serve):
+    server = serve()
+    chosen = goldspan.choose_reviews(goldspan.LanguageModel("tiny", server.url), TEXTS, 5)
+    assert [words(review) for review in chosen] == [["bed", "sags"]] * 5
+    assert len(server.bodies) == 5
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_resumes(serve, reviews, out, tmp_path, monkeypatch, stop):
     hanging, released = threading.Event(), threading.Event()
