@@ -2,16 +2,21 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from msgspec import Struct, structs
 
 from goldspan.corpora.files.inputs import Inputs
 from goldspan.corpora.read import reviews_in
 from goldspan.corpora.record import Polarity, Review
+from goldspan.corpora.results import Result, frame_of
 
 from .categories import CategoryScores, CategoryTally
 from .spans import Join, Score, SpanScores, SpanTally, distinct_spans
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 
 FOUR_CLASSES: tuple[str, ...] = get_args(Polarity)
 THREE_CLASSES = tuple(name for name in FOUR_CLASSES if name != "conflict")
@@ -55,7 +60,7 @@ class ClassScores(Struct, frozen=True):
         )
 
 
-class PolarityScores(Struct, frozen=True):
+class PolarityScores(Result, Struct, frozen=True):
     """Scores polarity on the spans that match exactly.
 
     `three_classes` leaves out gold `conflict`, `four_classes` keeps it, and `labels` is by label.
@@ -75,8 +80,13 @@ class PolarityScores(Struct, frozen=True):
     # Over all spans, found or not: edges, label and polarity must all be right.
     span_and_polarity: Score
 
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each polarity."""
+        scores = self.four_classes.classes
+        return frame_of(Score, scores.values(), polarity=scores)
 
-class LinkScores(Struct, frozen=True):
+
+class LinkScores(Result, Struct, frozen=True):
     """Scores links, as (target, opinion) `pairs` and as `triplets` with their polarity."""
 
     pairs: Score
@@ -90,6 +100,11 @@ class LinkScores(Struct, frozen=True):
     unlinked: int
     # Predicted links left out, because the gold says nothing about their kind of target.
     unmarked: int
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for pairs, and for each kind of triplet that was scored."""
+        names = [n for n in ("pairs", "triplets", "explicit_triplets") if getattr(self, n)]
+        return frame_of(Score, (getattr(self, name) for name in names), unit=names)
 
 
 class CorpusScores(SpanScores, frozen=True):

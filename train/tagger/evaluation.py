@@ -2,25 +2,31 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple, get_args
+from typing import TYPE_CHECKING, NamedTuple, Self, get_args
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import asdict
 from numpy.typing import NDArray
 
 from goldspan.corpora import CorpusScores, Review, span_errors
+from goldspan.corpora.results import Result, frame_of
 from goldspan.corpora.scoring.polarity import score_reviews
-from goldspan.corpora.scoring.spans import ErrorKind, SpanError
+from goldspan.corpora.scoring.spans import ErrorKind, Score, SpanError
 from goldspan.rules.source import SpanSource
 from goldspan.train.spans.calibration import Bin, calibration_error, reliability
 
 from .model import Tagger
 from .record import EpochRecord
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
 OUTCOMES = ("correct", *get_args(ErrorKind))
 
 
-class Evaluation(Struct, frozen=True, kw_only=True):
+class Evaluation(Result, Struct, frozen=True, kw_only=True):
     """Holds a tagger's scores, errors and calibration on one corpus."""
 
     scores: CorpusScores
@@ -34,8 +40,12 @@ class Evaluation(Struct, frozen=True, kw_only=True):
     # Reviews that the tagger was trained on.
     trained_on: int
 
+    def to_frame(self) -> "DataFrame":
+        """Return a row of exact-span scores for each label, and one for all."""
+        return self.scores.to_frame()
 
-class ComparedTagger(Struct, frozen=True):
+
+class ComparedTagger(Result, Struct, frozen=True):
     """Holds one of several sources' evaluation, and its gain over the first."""
 
     model: str
@@ -47,6 +57,13 @@ class ComparedTagger(Struct, frozen=True):
     # The 95% interval of its own micro F1.
     f1_low: float | None = None
     f1_high: float | None = None
+
+    @classmethod
+    def tabulate(cls, results: Sequence[Self]) -> "DataFrame":
+        """Return a row for each model, with its scores over all labels and its gain."""
+        intervals = dict.fromkeys(("f1_low", "f1_high", "gain", "low", "high"), float | None)
+        rows = (asdict(each) | {"": each.evaluation.scores.micro} for each in results)
+        return frame_of({"model": str, "": Score, **intervals}, rows)
 
 
 class Comparison(NamedTuple):

@@ -12,8 +12,9 @@ from goldspan.annotate.agreement.report import (
     measure_agreement,
     measure_table,
 )
-from goldspan.corpora import GoldspanError, Inputs, ReadOptions
-from goldspan.corpora.files.sources import input_paths, open_sources
+from goldspan.corpora import GoldspanError, Inputs, ReadOptions, as_inputs
+from goldspan.corpora.files.inputs import InMemory, input_names, is_frame
+from goldspan.corpora.files.sources import open_sources
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.readers.detect import detect_format
 from goldspan.corpora.readers.label_studio.layout import is_export
@@ -40,18 +41,19 @@ def agree(
         html: Where to write the report as a page, if anywhere.
         seed: The seed of the bootstrap that gives the intervals.
     """
+    inputs = as_inputs(inputs)
     if html:
         protect_answers(inputs, html)
-    agreement = _agree_on_raters(input_paths(inputs), options, raters, seed) or measure_agreement(
+    agreement = _agree_on_raters(inputs, options, raters, seed) or measure_agreement(
         require_answers(inputs, options), seed=seed
     )
     if html:
-        write_agreement_page(agreement, html, describe_inputs(input_paths(inputs)))
+        write_agreement_page(agreement, html, describe_inputs(input_names(inputs)))
     return agreement
 
 
 def agree_on_counts(
-    table: str | Path,
+    table: Inputs,
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
     html: str | Path | None = None,
@@ -60,22 +62,22 @@ def agree_on_counts(
     """Measure agreement in a table of how many people put each item in each category.
 
     Args:
-        table: A CSV, TSV, xlsx or Parquet file with a row for each item and a column for each
-            category.
+        table: A DataFrame, or a CSV, TSV, xlsx or Parquet file, with a row for each item and a
+            column for each category.
         options: How to read the table. `id_column` names the column of the items' ids.
         html: Where to write the report as a page, if anywhere.
         seed: The seed of the bootstrap that gives the intervals.
     """
     if html:
         protect_answers(table, html)
-    agreement = measure_table(*read_counts(table, options), seed=seed)
+    agreement = measure_table(*read_counts(as_inputs(table)[0], options), seed=seed)
     if html:
-        write_agreement_page(agreement, html, describe_inputs(input_paths(table)))
+        write_agreement_page(agreement, html, describe_inputs(input_names(table)))
     return agreement
 
 
 def _agree_on_raters(
-    paths: list[str], options: ReadOptions, raters: Sequence[str], seed: int
+    paths: list[str | InMemory], options: ReadOptions, raters: Sequence[str], seed: int
 ) -> TableAgreement | None:
     """Return None unless the input is a table with a column for each rater."""
     if raters and len(paths) > 1:
@@ -89,8 +91,10 @@ def _agree_on_raters(
     return None
 
 
-def _is_table(path: str, options: ReadOptions) -> bool:
+def _is_table(path: str | InMemory, options: ReadOptions) -> bool:
     """Tell whether the path is a plain table. A pipe never is, since it cannot be read twice."""
+    if isinstance(path, InMemory):
+        return is_frame(path) and {"v", "spans", "annotation_id"}.isdisjoint(path.data.columns)
     if not Path(path).is_file():
         return False
     for source in open_sources(path, options.encoding):

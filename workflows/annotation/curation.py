@@ -7,7 +7,7 @@ from msgspec import to_builtins
 from goldspan.annotate.curation.merge import Curation, curate_answers
 from goldspan.annotate.curation.pseudonyms import Pseudonyms
 from goldspan.annotate.rounds.store import Round, rounds_in
-from goldspan.corpora import GoldspanError, Inputs, ReadOptions, output_format
+from goldspan.corpora import GoldspanError, Inputs, ReadOptions, as_inputs, output_format
 from goldspan.corpora.digests import RoundDigest, digest
 from goldspan.corpora.files.atomic import together
 from goldspan.corpora.files.sources import input_paths
@@ -40,7 +40,7 @@ def curate(
         doubtful: Where to write the doubtful reviews, if anywhere.
     """
     for path in filter(None, (out, doubtful)):
-        protect_answers(inputs, path)
+        protect_answers(inputs := as_inputs(inputs), path)
         output_format(path)
     if doubtful and Path(doubtful).resolve() == Path(out).resolve():
         raise GoldspanError(f"{out} cannot take both the gold and the doubtful reviews.")

@@ -5,7 +5,7 @@ from contextlib import closing
 from functools import partial
 from itertools import chain
 from os import fspath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, structs
 
@@ -14,6 +14,7 @@ from goldspan.corpora.categories import without_categories
 from goldspan.corpora.files.inputs import input_names
 from goldspan.corpora.notes import Tell, note, telling
 from goldspan.corpora.options import DEFAULT_OPTIONS, ReadOptions
+from goldspan.corpora.results import ALL, Result, Results, frame_of
 from goldspan.corpora.schema import SchemaLike, load_schema
 from goldspan.corpora.splitting import without_copies
 from goldspan.reports.evaluation import write_evaluation
@@ -21,7 +22,7 @@ from goldspan.reports.wording import describe_inputs, plural
 from goldspan.rules.polarity.records import without_sentiment
 from goldspan.rules.source import SpanSource, name_of
 from goldspan.syntax.language_filter import report_unread
-from goldspan.train.analysis.ablation import VariantResult, run_variants
+from goldspan.train.analysis.ablation import ScoreSpreads, VariantResult, run_variants
 from goldspan.train.settings import VARIANTS, choose_settings, variant_name
 from goldspan.train.tagger.evaluation import (
     ComparedTagger,
@@ -42,18 +43,31 @@ from goldspan.workflows.sources import Model, open_source
 
 from .training import ProgressCallback, is_path, listed, read_corpus
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
 # The paper's share of test reviews.
 TEST_SHARE = 0.2
 HELD_OUT = "held out"
 
 
-class Ablation(Struct, frozen=True):
+class Ablation(Result, Struct, frozen=True):
     """Holds each variant's scores on each test corpus."""
 
     seeds: list[int]
     train_reviews: int
     test_reviews: dict[str, int]
     results: list[VariantResult]
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each variant, test set and label, with means over the seeds."""
+        rows = (
+            (each.variant, each.test, label, scores)
+            for each in self.results
+            for label, scores in {**each.labels, ALL: each.micro}.items()
+        )
+        return frame_of({"variant": str, "test": str, "label": str, "": ScoreSpreads}, rows)
 
 
 @telling
@@ -95,7 +109,7 @@ def compare_taggers(
     options: ReadOptions = DEFAULT_OPTIONS,
     progress: bool = False,
     tell: Tell | None = None,
-) -> list[ComparedTagger]:
+) -> Results[ComparedTagger]:
     """Score several sources on the same reviews, and compare each with the first.
 
     Each difference in F1 has a 95% interval from a paired bootstrap. `models` lists what `evaluate`
@@ -122,7 +136,7 @@ def compare_taggers(
         )
     if html is not None:
         write_evaluation(fspath(html), result, comparisons, _source(corpus), compared)
-    return compared
+    return Results(compared, ComparedTagger)
 
 
 def _read_gold(
