@@ -22,6 +22,7 @@ EXTRAS = {
     "vectors": "Word2Vec and vector files",
     "parquet": "Parquet files",
     "http": "inputs on a web server",
+    "llm": "label --llm",
     "tune": "goldspan tune",
     "cluster": "--scheduler",
     "imdbpy": "--imdbpy",
