@@ -12,6 +12,7 @@ from markupsafe import Markup
 from goldspan.corpora import Review
 from goldspan.corpora.categories import category_pairs
 from goldspan.corpora.scripts import isolate
+from goldspan.corpora.span_filter import span_facets
 
 from .highlight import SIGNS, Palette, to_terminal
 from .links import Attention, attention_rows, format_links, link_diagrams
@@ -21,8 +22,8 @@ from .terminal import printable
 
 # The first reviews are written out, with their arrows and attention, until either limit is met.
 # The script draws the others from data, since a browser is slow to lay out many.
-_WRITTEN, _WRITTEN_BYTES = 1000, 3_000_000
-_MOST_CHOICES = 300
+_WRITTEN, _WRITTEN_BYTES = 1000, 2_000_000
+_LABELS_IN_LEGEND = 60
 
 
 class Shown(NamedTuple):
@@ -46,6 +47,12 @@ def write_reviews_page(
     page holds, and whether there are more.
     """
     labels: Counter[str] = Counter()
+    choices: dict[str, set[str]] = {
+        "label": set(),
+        "polarity": set(),
+        "category": set(),
+        "source": set(),
+    }
     total = 0
 
     def count(each: Shown) -> Shown:
@@ -54,11 +61,17 @@ def write_reviews_page(
         labels.update(span.label for span in each.review.spans or ())
         return each
 
+    def offer(each: Shown) -> Passage:
+        for facets in span_facets(each.review):
+            for facet, values in facets.items():
+                choices[facet].update(values)
+        return _passage(each.review)
+
     counted = map(count, islice(shown, limit))
     first = list(islice(counted, _WRITTEN))
     passages = Passages(Palette(sorted(labels)))
     cards = list(_cards(first, passages.palette))
-    passages.add("", (_passage(review) for review, _ in chain(first, counted)), 0)
+    passages.add("", map(offer, chain(first, counted)), 0)
     passages.fill(PAGE_BYTES - sum(len(card.encode()) for card in cards))
     deque(counted, maxlen=0)
     held, unread = len(passages.lists[0][2]), next(shown, None) is not None
@@ -72,8 +85,9 @@ def write_reviews_page(
         unread=unread,
         source=source,
         filters=filters,
-        labels=labels.most_common(_MOST_CHOICES),
-        has_polarity=any(span.polarity for review, _ in first for span in review.spans or ()),
+        labels=labels.most_common(_LABELS_IN_LEGEND),
+        choices={facet: sorted(values) for facet, values in choices.items() if values},
+        has_confidence=any(s.confidence is not None for r, _ in first for s in r.spans or ()),
         has_drawings=any(review.links or attention for review, attention in first),
     )
     return held, unread or held < total
@@ -103,7 +117,7 @@ def _cards(first: Sequence[Shown], palette: Palette) -> Iterator[Markup]:
             signs=SIGNS,
         )
         # One huge review may pass the limit, but must leave room for its data.
-        if (size := size + len(card.encode())) < 3 * _WRITTEN_BYTES:
+        if (size := size + len(card.encode())) < PAGE_BYTES * 2 // 3:
             yield card
         if size > _WRITTEN_BYTES:
             return

@@ -6,7 +6,10 @@ const selects = all("select", controls);
 const [query, lowest, highest, status] = all("input, output", controls);
 // The arrows and attention of the reviews that were written out.
 const drawings = [...list.children].map((written) => all(":scope > details", written));
-const reviews = readData("passages")[0][0][2].map((number, place) => ({ ...unpack(number), place }));
+const numbers = readData("passages")[0][0][2];
+// A review is unpacked when it is first needed, so that the page opens quickly.
+const unpacked = [];
+const reviewAt = (place) => (unpacked[place] ??= unpack(numbers[place]));
 const spansOf = (review) => review.readings[0].spans;
 
 // Return the values of a span or a category that a filter looks at, as span_filter.py does.
@@ -32,11 +35,11 @@ function spanList(review, passes) {
     " ", [span.label, ...spanDetails(letters, spans, number)].map((fact, at) => [at ? " · " : "", make("bdi", {}, fact)]).flat())));
 }
 
-function reviewCard(review) {
-  const passes = spanFilter() ?? (() => true);
+function reviewCard(place) {
+  const [review, passes] = [reviewAt(place), spanFilter() ?? (() => true)];
   const spans = spansOf(review).map((span) => ({ ...span, faded: !passes(span) }));
   const element = card({ ...review, readings: [{ spans }] });
-  element.append(...(drawings[review.place] ?? []));
+  element.append(...(drawings[place] ?? []));
   if (spans.some(passes)) {
     const summary = make("summary", { className: "quiet" }, `${plural(spans.filter(passes).length, "span")} in detail`);
     const details = element.appendChild(make("details", {}, summary));
@@ -45,29 +48,21 @@ function reviewCard(review) {
   return list.appendChild(element);
 }
 
-const show = pager(list, 100, (next) => next.map(reviewCard));
+const show = pager(list, 50, (next) => next.map(reviewCard));
 
 function find() {
   const [matches, passes] = [matcher(query.value), spanFilter()];
-  const found = reviews.filter((review) =>
+  const keeps = (review) =>
     (!passes || spansOf(review).some(passes) || review.categories.some(passes)) &&
-    matches(`${review.id} ${review.about} ${review.text}`));
-  const count = passes && found.reduce((sum, review) => sum + spansOf(review).filter(passes).length, 0);
+    matches(`${review.id} ${review.about} ${review.text}`);
+  const found = [...numbers.keys()].filter((place) => !(passes || query.value) || keeps(reviewAt(place)));
+  const count = passes && found.reduce((sum, place) => sum + spansOf(reviewAt(place)).filter(passes).length, 0);
   const chosen = all("label", controls).filter(({ control }) => control.value)
     .map((label) => `${label.firstChild.data}: ${label.control.value}`);
   const filters = chosen.length ? ` ${chosen.join("; ")}${passes ? ` (${plural(count, "span")})` : ""}.` : "";
   list.replaceChildren();
-  show(found, (shown) => (status.value = describeCount(shown, found.length, reviews.length, "review") + filters));
+  show(found, (shown) => (status.value = describeCount(shown, found.length, numbers.length, "review") + filters));
 }
 
-// Offer the values that occur, and no filter that has none.
-const marked = reviews.flatMap((review) => [...spansOf(review), ...review.categories]);
-for (const select of selects) {
-  const values = new Set();
-  for (const each of marked) for (const value of facets(each, select.name)) if (value) values.add(value);
-  for (const value of [...values].sort()) select.add(new Option(value, value));
-  select.parentNode.hidden = !values.size;
-}
-lowest.parentNode.hidden = highest.parentNode.hidden = !marked.some(({ confidence }) => confidence != null);
 controls.addEventListener("input", find);
 find();

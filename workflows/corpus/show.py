@@ -25,13 +25,12 @@ from goldspan.corpora.readers.label_studio.layout import is_export
 from goldspan.corpora.record import renumber_links
 from goldspan.corpora.results import ResultStream
 from goldspan.corpora.scripts import isolate
+from goldspan.corpora.span_filter import SpanFilter
 from goldspan.reports.reviews import Shown, write_reviews_page
 from goldspan.reports.wording import describe_inputs
 from goldspan.workflows.answers import load_answers
 from goldspan.workflows.ensure_tagged import is_tagged
 from goldspan.workflows.sources import load
-
-from .span_filter import SpanFilter
 
 if TYPE_CHECKING:
     from goldspan.train.tagger.model import Tagger

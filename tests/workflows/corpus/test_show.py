@@ -3,8 +3,9 @@ import re
 
 import pytest
 
-from goldspan.corpora import Link, Review, Span, write_reviews
-from goldspan.workflows.corpus.show import show_reviews
+from goldspan.corpora import GoldspanError, Link, Review, Span, write_reviews
+from goldspan.corpora.record import AspectCategory
+from goldspan.workflows.corpus.show import select_reviews, show_reviews
 from goldspan.workflows.tagging.training import train_tagger
 
 from ...pages import markup
@@ -14,10 +15,18 @@ REVIEWS = [
         id="r1",
         text="The plot drags.",
         rating=2,
-        spans=[Span(4, 8, "Feature", "negative", source="noun"), Span(9, 14, "Opinion")],
+        spans=[
+            Span(4, 8, "Feature", "negative", source="noun", confidence=0.9),
+            Span(9, 14, "Opinion"),
+        ],
         links=[Link(0, 1, "negative")],
     ),
-    Review(id="r2", text="<script>\x1b[2J Up", annotator="ann01", spans=[Span(13, 15, "Movie")]),
+    Review(
+        id="r2",
+        text="<script>\x1b[2J Up",
+        annotator="ann01",
+        spans=[Span(13, 15, "Movie", confidence=0.5, votes=["llm"])],
+    ),
     Review(id="r3", text=""),
 ]
 
@@ -49,6 +58,11 @@ def test_colour_comes_from_goldspan_and_never_from_the_text(cli, corpus):
         (["--id", "r3", "--id", "r2"], ["r2", "r3"], 1),
         (["--label", "opinion"], ["r1"], 1),
         (["--rule", "noun"], ["r1"], 1),
+        (["--source", "noun", "--source", "LLM"], ["r1", "r2"], 2),
+        (["--polarity", "Negative"], ["r1"], 2),
+        (["--polarity", "negative", "--label", "Feature"], ["r1"], 1),
+        (["--min-confidence", 0.9], ["r1"], 1),
+        (["--min-confidence", 0, "--max-confidence", 0.5], ["r2"], 1),
         (["--annotator", "ann01"], ["r2"], 1),
         (["--search", "PLOT"], ["r1"], 2),
     ],
@@ -79,6 +93,29 @@ def test_no_match_names_the_labels_and_writes_nothing(cli, corpus, tmp_path):
     result = cli("show", corpus, "--label", "Aspect", "--html", tmp_path / "page.html", code=1)
     assert "The labels are Feature, Movie, Opinion." in result.stderr
     assert not (tmp_path / "page.html").exists()
+
+
+def test_a_category_passes_on_a_span_or_where_no_word_names_it():
+    judged = [AspectCategory("price", "negative"), AspectCategory("comfort", "positive")]
+    reviews = [
+        Review(
+            id="named",
+            text="Fair rates",
+            spans=[Span(5, 10, "Feature", "positive", category="price")],
+        ),
+        Review(id="implied", text="Dear but snug", spans=[], aspect_categories=judged),
+    ]
+
+    def ids(**filters):
+        return [review.id for review in select_reviews(reviews, **filters)]
+
+    assert ids(categories="Price") == ["named", "implied"]
+    assert ids(categories=["price"], polarities=["positive"]) == ["named"]
+    assert ids(categories=["price"], labels=["Feature"]) == ["named"]
+    with pytest.raises(GoldspanError, match=r"categories are comfort, price\. No span has a conf"):
+        ids(categories=["food"], min_confidence=0.5)
+    with pytest.raises(GoldspanError, match="no confidence is from 80 to 1"):
+        ids(min_confidence=80)
 
 
 def test_the_input_is_never_replaced(cli, corpus):

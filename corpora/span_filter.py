@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 
-from goldspan.corpora import GoldspanError, Review
+from .errors import GoldspanError
+from .record import Review
 
 _PLURALS = {
     "label": "labels",
@@ -47,7 +48,7 @@ class SpanFilter:
         A category that no word names passes too, so the list may be empty.
         """
         spans, passing = review.spans or [], []
-        for number, facets in enumerate(_facets(review)):
+        for number, facets in enumerate(span_facets(review)):
             confidence = spans[number].confidence if number < len(spans) else None
             if not self._passed:
                 self._remember(facets, confidence)
@@ -82,7 +83,7 @@ class SpanFilter:
             self._confidences.add(confidence)
 
 
-def _facets(review: Review) -> Iterator[dict[str, Collection[str]]]:
+def span_facets(review: Review) -> Iterator[dict[str, Collection[str]]]:
     """Yield the values that filters look at, for each span and then each category of a review.
 
     A span without a polarity has those of its links. `facets` in reviews.js does the same.
