@@ -68,7 +68,7 @@ class ChatClient:
         self.last_failure: str | None = None
         self._lock, self._first_request = Lock(), Lock()
         # What has been learned about the server.
-        self._answers, self._has_cached = False, False
+        self._has_answered, self._has_cached = False, False
         self._refused: frozenset[str] = frozenset()
         self._reasoning_tokens, self._paused_until, self._failures = 0, 0.0, 0
 
@@ -82,23 +82,22 @@ class ChatClient:
             return answer
         # One request goes at a time until one is answered, so that a wrong key is tried once.
         with self._first_request:
-            if not self._answers:
+            if not self._has_answered:
                 return self._ask(messages, max_tokens, stop)
         return self._ask(messages, max_tokens, stop)
 
     def check_answered(self) -> None:
         """Raise the server's last error if it has failed on everything so far."""
-        if self.last_failure and not (self._answers or self._has_cached):
+        if self.last_failure and not (self._has_answered or self._has_cached):
             raise GoldspanError(self.last_failure)
 
     def _ask(self, messages: Messages, max_tokens: int, stop: Event) -> Answer | None:
         try:
-            answer = self._with_retries(messages, max_tokens, stop)
+            if answer := self._with_retries(messages, max_tokens, stop):
+                self.cache.keep(messages, answer)
         except (GoldspanError, OSError):
-            stop.set()
+            stop.set()  # Here, before a thread that waits can send the same mistake.
             raise
-        if answer:
-            self.cache.keep(messages, answer)
         return answer
 
     def _with_retries(self, messages: Messages, max_tokens: int, stop: Event) -> Answer | None:
@@ -112,7 +111,7 @@ class ChatClient:
             except _RequestError as error:
                 failure = error
             else:
-                self._answers, self._failures = True, 0
+                self._has_answered, self._failures = True, 0
                 self._refused |= refused
                 if reasoned:
                     self._reasoning_tokens = _REASONING_TOKENS
@@ -188,7 +187,7 @@ class ChatClient:
             return None
         name = next_refused(failure.reason, refused)
         # Not every server says what it dislikes, and most often that is structured output.
-        if not (name or self._answers or failure.status == 500 or self._names_model(failure)):
+        if not (name or self._has_answered or failure.status == 500 or self._names_model(failure)):
             return next_refused("response_format", refused)
         return name
 
@@ -214,10 +213,10 @@ class ChatClient:
         if status in (402, 403):
             raise self._error(failure, "Check your account and its key.")
         if status in (404, 405) or (
-            status == 400 and not self._answers and self._names_model(failure)
+            status == 400 and not self._has_answered and self._names_model(failure)
         ):
             raise self._error(failure, "Check --llm, and --llm-url, which mostly ends in /v1.")
-        if status == 0 and not self._answers:
+        if status == 0 and not self._has_answered:
             raise self._error(failure, "Check --llm-url, and that the server runs.")
 
     def _pause(self, failure: _RequestError, tries: int, stop: Event) -> bool:
@@ -239,13 +238,13 @@ class ChatClient:
         self.last_failure = str(self._error(failure))
         with self._lock:
             self._failures += 1
-        most = _FAILURES_LATER if self._answers or self._has_cached else _FAILURES_AT_FIRST
+        most = _FAILURES_LATER if self._has_answered or self._has_cached else _FAILURES_AT_FIRST
         if self._failures >= most or failure.status == 429:
             raise self._error(failure, "It keeps failing, so the run has stopped.")
 
     def _error(self, failure: _RequestError, advice: str = "") -> GoldspanError:
         what = f"answered {failure.status}" if failure.status else "cannot be reached"
         reason = self.address.without_key(failure.reason)[:300].rstrip(".") or "no reason given"
-        kept = "The answers so far are cached." * self._answers
+        kept = "The answers so far are cached." * self._has_answered
         sentences = (f"{self.address.origin} {what}: {reason}.", advice, kept)
         return GoldspanError(" ".join(filter(None, sentences)))

@@ -40,15 +40,15 @@ _OWN_PARAMETERS = {"model", "messages", "stream", "n"}
 class Estimate(Result, Struct):
     """Tells what labelling some reviews would cost, before any is asked again.
 
-    `requests` would go to `host`, and `cached` more are answered already. `capped` is how many of
-    the requests the cap allows, and the tokens are those of these. `prompt` is the first one's.
+    `requests` would go to `host`, and `cached` more are answered already. `allowed` counts the
+    requests within the cap, and the tokens are those of these. `prompt` is the first one's.
     """
 
     host: str
     reviews: int = 0
     requests: int = 0
     cached: int = 0
-    capped: int = 0
+    allowed: int = 0
     input_tokens: int = 0
     output_tokens: int = 0
     prompt: Messages = []
@@ -128,8 +128,8 @@ class LanguageModel(SpanSource):
             estimate.cached += 1
             return
         estimate.requests += 1
-        if estimate.capped < self._client.requests_left:
-            estimate.capped += 1
+        if estimate.allowed < self._client.requests_left:
+            estimate.allowed += 1
             estimate.input_tokens += sum(4 + _tokens(each["content"]) for each in messages)
             estimate.output_tokens += 20 + 4 * _tokens(text)
 
@@ -227,13 +227,13 @@ def _tokens(text: str) -> int:
 
 
 def _describe(estimate: Estimate, model: str) -> str:
+    requests = f"{estimate.allowed:,} request{'s' * (estimate.allowed != 1)}"
     line = (
-        f"To send to {model} at {estimate.host}: {estimate.capped:,} requests for "
-        f"{estimate.reviews:,} reviews, with about {estimate.input_tokens:,} tokens in and "
-        f"{estimate.output_tokens:,} out."
+        f"To send to {model} at {estimate.host}: {requests}, with about "
+        f"{estimate.input_tokens:,} tokens in and {estimate.output_tokens:,} out."
     )
     if estimate.cached:
         line += f" Answered already, in the cache: {estimate.cached:,}."
-    if over := estimate.requests - estimate.capped:
+    if over := estimate.requests - estimate.allowed:
         line += f" Held back by the cap (--max-requests): {over:,}."
     return line

@@ -37,7 +37,7 @@ def test_label_says_what_it_sends_and_counts_what_it_lost(cli, serve, reviews, o
     server = serve(reply)
     options = "--llm-url", server.url, "--max-requests", 7, "--llm-concurrency", 1, "--json"
     result = cli("label", reviews, "-o", out, "--llm", "tiny", "--set", "seed=3", *options)
-    assert f"tiny at {server.url.removesuffix('/v1')}: 6 requests for 6 reviews" in result.stderr
+    assert f"tiny at {server.url.removesuffix('/v1')}: 6 requests," in result.stderr
     summary, silver = json.loads(result.stdout), list(read_reviews(out))
     assert [words(review) and 1 for review in silver] == [1, None, 1, 1, 1, None]
     assert [summary["notes"][each] for each in (FAILED, CAPPED, NOT_IN_TEXT, REQUESTS)] == [
@@ -55,7 +55,7 @@ def test_a_dry_run_shows_a_prompt_and_sends_nothing(cli, serve, reviews, out, mo
     monkeypatch.setenv("GOLDSPAN_LLM_URL", (server := serve()).url)
     result = cli("label", reviews, "-o", out, "--llm", "tiny", "--dry-run", "--max-requests", 4)
     assert "- Opinion: the shortest" in result.stdout and TEXTS[0] in result.stdout
-    assert "4 requests for 6 reviews" in result.stderr and "--max-requests): 2" in result.stderr
+    assert "4 requests," in result.stderr and "--max-requests): 2" in result.stderr
     assert not server.bodies and not out.exists()
 
 
