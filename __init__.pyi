@@ -49,6 +49,7 @@ from .workflows.corpus.split import split as split
 from .workflows.doctor import doctor as doctor
 from .workflows.ensure_tagged import Tagging as Tagging
 from .workflows.labelling.label import label as label
+from .workflows.labelling.merge import merge as merge
 from .workflows.labelling.rules import check_examples as check_examples
 from .workflows.labelling.rules import draft_pack as draft_pack
 from .workflows.labelling.rules import explain_rules as explain_rules

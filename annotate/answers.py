@@ -16,6 +16,14 @@ def span_key(span: Span) -> SpanKey:
     return span.start, span.end, span.label
 
 
+def counterpart(span: Span, merged: list[Span]) -> int | None:
+    """Return the index of the merged span that has this span's label and overlaps it."""
+    for place, other in enumerate(merged):
+        if other.start < span.end and span.start < other.end and other.label == span.label:
+            return place
+    return None
+
+
 def choices_of(answer: Review) -> dict[str, str]:
     """Return what the answer chose for the whole text, by the name of the control."""
     choices = (answer.meta or {}).get(CHOICES_KEY)
@@ -41,6 +49,8 @@ class Answers:
     # By annotator: the first round that they answered in, and when they first answered elsewhere.
     round_ids: dict[str, str] = field(default_factory=dict)
     started: dict[str, str] = field(default_factory=dict)
+    # The records that rules or a model made, by the source's name. They are never votes.
+    sources: dict[str, list[Review]] = field(default_factory=dict)
 
     def random_part(self) -> "Answers":
         """Return a copy without the answers to reviews that a model chose."""

@@ -50,11 +50,15 @@ class AnnotationSource:
     reviews: list[AnnotatedReview]
     notes: Counter[str] = field(default_factory=Counter)
     personal: bool = False  # One person's corpus, which may number the reviews in its own way.
+    # The records that rules or a model made, which are no answers.
+    silver: list[Review] = field(default_factory=list)
 
 
 def join_sources(sources: Sequence[AnnotationSource]) -> Answers:
     """Join the sources, keeping each annotator's latest answer to each review."""
     joined = Answers()
+    _set_silver_apart(sources, joined)
+    sources = [source for source in sources if source.reviews or not source.silver]
     _drop_private_keys(sources)
     _unify_ids(sources, joined.notes)
     names = _name_people(sources)
@@ -90,6 +94,18 @@ def join_sources(sources: Sequence[AnnotationSource]) -> Answers:
             joined.blind.add((review_id, voter))
     joined.notes = +joined.notes
     return joined
+
+
+def _set_silver_apart(sources: Sequence[AnnotationSource], joined: Answers) -> None:
+    """File each silver record under its `annotator`, or else under the name of its file."""
+    holding = [source for source in sources if source.silver]
+    for source, title in zip(holding, file_titles([one.path for one in holding]), strict=True):
+        labels = sorted({span.label for record in source.silver for span in record.spans or ()})
+        for record in source.silver:
+            own = replace(record, marked=labels) if record.marked is None else record
+            joined.sources.setdefault(record.annotator or title, []).append(own)
+    for name, records in joined.sources.items():
+        joined.notes[f"records of {name}, which are a model's and no one's vote"] = len(records)
 
 
 def _drop_private_keys(sources: Sequence[AnnotationSource]) -> None:
@@ -165,7 +181,7 @@ def _name_people(sources: Sequence[AnnotationSource]) -> dict[tuple[int, Person]
                 work[answer.person].setdefault(number, []).append((annotated.review.id, answer))
     headcounts = Counter(number for files in work.values() for number in files)
     one_each = len(sources) > 1 and max(headcounts.values(), default=0) == 1
-    titles = _file_titles([source.path for source in sources])
+    titles = file_titles([source.path for source in sources])
     names: dict[tuple[int, Person], str] = {}
     for person, files in work.items():
         if isinstance(person, str):
@@ -197,7 +213,7 @@ def _first_exports(files: dict[int, list[tuple[str, Answer]]]) -> tuple[dict[int
     return firsts, len(answered) > len({review for review, _ in answered})
 
 
-def _file_titles(paths: Sequence[Path]) -> list[str]:
+def file_titles(paths: Sequence[Path]) -> list[str]:
     """Return the shortest names that tell the files apart."""
     bare = [Path(path.name.removesuffix(".gz")).stem for path in paths]
     if len(set(bare)) == len(bare):

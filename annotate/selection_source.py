@@ -9,18 +9,18 @@ from goldspan.corpora import Review
 
 # In a record's `meta` and in a task's data. A review without it counts as drawn at random.
 DRAW_KEY = "goldspan_draw"
-RANDOM, UNCERTAIN, SUSPECT = "random", "uncertain", "suspect"
+RANDOM, UNCERTAIN, SUSPECT, DISPUTED = "random", "uncertain", "suspect", "disputed"
 
 
 def draw_of(review: Review) -> str | None:
-    """Return how the review was drawn (RANDOM, UNCERTAIN or SUSPECT), or None if not recorded."""
+    """Return how the review was drawn (RANDOM, UNCERTAIN and so on), or None if not recorded."""
     draw: str | None = (review.meta or {}).get(DRAW_KEY)
     return draw
 
 
 def is_chosen(review: Review) -> bool:
-    """Tell whether a model chose the review, by active learning or as a likely label error."""
-    return draw_of(review) in (UNCERTAIN, SUSPECT)
+    """Tell whether the review was chosen for being hard, and not drawn at random."""
+    return draw_of(review) in (UNCERTAIN, SUSPECT, DISPUTED)
 
 
 def with_draw(review: Review, draw: str | None) -> Review:

@@ -47,7 +47,7 @@ def _describe(error: OSError) -> str:
 
 # The commands in the order in which a project meets them. Any other is listed last.
 _STAGES = {
-    "Label with rules": ("label", "rules", "catalog", "show"),
+    "Label with rules and models": ("label", "merge", "rules", "catalog", "show"),
     "Have people validate": ("studio", "round", "agree", "curate"),
     "Train and tag": ("train", "tag", "evaluate", "curve", "ablate", "tune"),
     "Summarise and recommend": ("aspects", "sentiment", "recommend"),

@@ -48,6 +48,12 @@ def require_answers(inputs: Inputs, options: ReadOptions) -> Answers:
     answers = load_answers(inputs, options)
     if not (answers.votes or answers.rulings):
         found = "".join(f" {note.capitalize()}: {n:,}." for note, n in answers.notes.items())
+        if answers.sources:
+            raise GoldspanError(
+                f"{', '.join(answers.sources)}: these are a model's labels, and only people's "
+                "answers count. `goldspan merge` joins models' labels. If people wrote them, say "
+                "so with `goldspan convert --source human`."
+            )
         raise GoldspanError(
             f"{', '.join(map(shown, input_paths(inputs)))}: no answers.{found} Give a round after "
             "`goldspan round pull`, Label Studio exports, or records with `spans` and "

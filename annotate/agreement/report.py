@@ -27,6 +27,7 @@ from .prelabel_bias import (
     measure_prelabel_bias,
     share_unchanged,
 )
+from .sources import SourceAccuracy, score_sources
 from .spans import AnnotatorAgreement, LabelAgreement, SpanAgreement
 from .verdict import AgreementMetrics, Verdict, give_verdict, suggest_fixes, verdict_on_random_part
 
@@ -89,6 +90,8 @@ class Agreement(Struct, kw_only=True):
     # How much seeing the pre-labels biased people.
     sway: PrelabelBias | None
     rules: PrelabelCheck | None
+    # Rules, taggers and language models, against the blind answers.
+    sources: list[SourceAccuracy]
     passages: list[Passage]
     notes: dict[str, int]
     # The (review, annotator) pairs whose answer someone else edited.
@@ -168,6 +171,7 @@ def measure_agreement(answers: Answers, *, seed: int = 0) -> Agreement:
         pairs=_pairs(whole.spans, whole.tokens, whole.polarities),
         sway=bias,
         rules=check_prelabels(random.alignment, answers.random_part(), seed),
+        sources=score_sources(answers, seed),
         passages=disputed_passages(alignment),
         notes=dict(answers.notes + notes),
         edited=sorted(answers.edited),

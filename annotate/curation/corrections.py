@@ -12,6 +12,7 @@ from goldspan.annotate.label_studio.results import to_result
 from goldspan.annotate.rounds.store import Round
 from goldspan.annotate.selection_source import UNCERTAIN
 from goldspan.corpora import Review, Span
+from goldspan.corpora.provenance import by_model
 from goldspan.corpora.readers.label_studio.results import with_result
 from goldspan.corpora.readers.label_studio.tasks import ResultItem
 
@@ -63,8 +64,14 @@ def correct(corpus: list[Review], round_: Round, curation: Curation) -> Correcti
             else:
                 counts.corrected += 1
                 review = _corrected(review, answer, categories=bool(categories))
-            history = {RECHECK_KEY: (answer.meta or {})["curation"]}
-            corpus[place] = replace(review, meta=(review.meta or {}) | history)
+            history = (answer.meta or {})["curation"]
+            # A model's span that people kept is theirs now.
+            spans = review.spans and [
+                replace(span, votes=history["annotators"]) if by_model(span) else span
+                for span in review.spans
+            ]
+            meta = (review.meta or {}) | {RECHECK_KEY: history}
+            corpus[place] = replace(review, spans=spans, meta=meta)
     return counts
 
 

@@ -18,9 +18,10 @@ from goldspan.annotate.aggregation.voting import (
     find_polarities,
 )
 from goldspan.annotate.alignment import Alignment, align, order_labels
-from goldspan.annotate.answers import Answers, SpanKey, span_key
+from goldspan.annotate.answers import Answers, SpanKey, counterpart, span_key
 from goldspan.corpora import Link, Review, Span
 from goldspan.corpora.iob import resolve_overlaps
+from goldspan.corpora.provenance import SOURCES_KEY, find_silver
 from goldspan.corpora.readers.label_studio.results import CHOICES_KEY
 from goldspan.corpora.record import Polarity
 
@@ -66,8 +67,13 @@ def curate_answers(answers: Answers, *, auto: bool = False) -> Curation:
         _add_review(
             curation, _with_ruling(ruling, replace(ruling, marked=labels), []), "supervisor", []
         )
+    prelabels = list(answers.prelabels.values())
+    # A model's categories must not become gold where nobody has seen them.
+    trusted = {
+        one.id: one for one, no in zip(prelabels, find_silver(prelabels), strict=True) if not no
+    }
     for review in (*curation.gold, *curation.doubtful):
-        if review.aspect_categories is None and (prelabelled := answers.prelabels.get(review.id)):
+        if review.aspect_categories is None and (prelabelled := trusted.get(review.id)):
             _restore_categories(review, prelabelled, notes)
     return curation
 
@@ -77,7 +83,7 @@ def _restore_categories(review: Review, prelabelled: Review, notes: Counter[str]
     review.aspect_categories = prelabelled.aspect_categories
     spans = review.spans or []
     for given in (span for span in prelabelled.spans or () if span.category):
-        if (place := _counterpart(given, spans)) is None:
+        if (place := counterpart(given, spans)) is None:
             notes["categories of pre-labelled spans that people removed"] += 1
         else:
             spans[place].category = spans[place].category or given.category
@@ -113,7 +119,7 @@ def _merge(
         meta = {
             key: value
             for key, value in (group[0].meta or {}).items()
-            if all((each.meta or {}).get(key) == value for each in group)
+            if key != SOURCES_KEY and all((each.meta or {}).get(key) == value for each in group)
         }
         if choices := majority.choices(group):
             meta[CHOICES_KEY] = choices
@@ -153,7 +159,7 @@ def _merge_links(
     drawn: defaultdict[tuple[int | None, int], dict[str, Polarity | None]] = defaultdict(dict)
     seen: list[set[int | None]] = []
     for answer in group:
-        places = [_counterpart(span, spans) for span in answer.spans or ()]
+        places = [counterpart(span, spans) for span in answer.spans or ()]
         seen.append({None, *places})
         for link in answer.links or ():
             target = None if link.target is None else places[link.target]
@@ -178,14 +184,6 @@ def _merge_links(
     return links, tied
 
 
-def _counterpart(span: Span, merged: list[Span]) -> int | None:
-    """Return the index of the merged span that has this span's label and overlaps it."""
-    for place, other in enumerate(merged):
-        if other.start < span.end and span.start < other.end and other.label == span.label:
-            return place
-    return None
-
-
 def _without_overlaps(ruling: Review, notes: Counter[str]) -> Review:
     """Resolve a ruling's overlaps. A dropped span's links move to its counterpart, if any."""
     given = ruling.spans or []
@@ -193,7 +191,7 @@ def _without_overlaps(ruling: Review, notes: Counter[str]) -> Review:
     if len(spans) == len(given):
         return ruling
     notes["spans of a ruling that gave way to an overlapping one"] += len(given) - len(spans)
-    places = [_counterpart(span, spans) for span in given]
+    places = [counterpart(span, spans) for span in given]
     links: dict[tuple[int | None, int], Link] = {}
     for link in ruling.links or ():
         target, opinion = None if link.target is None else places[link.target], places[link.opinion]

@@ -13,6 +13,7 @@ from goldspan.annotate.rounds.store import (
 )
 from goldspan.corpora import ReadOptions, Review
 from goldspan.corpora.files.sources import Source, open_sources
+from goldspan.corpora.provenance import find_silver
 from goldspan.corpora.read import read_source
 from goldspan.corpora.readers.label_studio.decoding import read_tasks
 from goldspan.corpora.readers.label_studio.layout import is_export
@@ -87,7 +88,11 @@ class AnswerLoader:
 def _read_corpus(file: Source, options: ReadOptions) -> AnnotationSource:
     source = AnnotationSource(Path(file.name), [])
     reviews: dict[str, AnnotatedReview] = {}
-    for record in read_source(file, options, source.notes):
+    records = list(read_source(file, options, source.notes))
+    for record, is_silver in zip(records, find_silver(records), strict=True):
+        if is_silver:
+            source.silver += [record] * (record.spans is not None)
+            continue
         if record.spans is None and (record.aspect_categories is not None or choices_of(record)):
             record.spans, record.marked = [], []
         if record.spans is None:

@@ -1,13 +1,17 @@
-"""Draws a stratified sample of reviews for a round."""
+"""Draws the reviews for a round: a stratified sample, or those on which sources differ."""
 
 import random
 from collections import Counter
 from collections.abc import Sequence
 
+from goldspan.annotate.merging.sources import count_disputed
+from goldspan.annotate.selection_source import DISPUTED, RANDOM, with_draw
 from goldspan.corpora import Review
 
 _LENGTH_BANDS = 3
 _RATING_BANDS = 10
+# Opening a review costs as much as reading this many characters.
+_OVERHEAD = 100
 
 
 def draw_sample(reviews: Sequence[Review], size: int, seed: int) -> list[Review]:
@@ -38,6 +42,28 @@ def draw_sample(reviews: Sequence[Review], size: int, seed: int) -> list[Review]
             drawn[commonest] -= 1
     generator.shuffle(chosen)
     return [reviews[index] for index in chosen]
+
+
+def draw_disputed(reviews: Sequence[Review], size: int, share: float, seed: int) -> list[Review]:
+    """Draw a `share` at random, then the merged reviews with the most disputes for their length.
+
+    The random part is drawn first, so that it describes the corpus. A pool that is taken whole
+    describes itself. If few reviews are disputed, the sample is smaller than `size`.
+    """
+    count = len(reviews) if size >= len(reviews) else round(size * share)
+    drawn = draw_sample(reviews, count, seed) if count else []
+    taken = set(map(id, drawn))
+    disputed = most_disputed([one for one in reviews if id(one) not in taken], size - count)
+    sample = [with_draw(one, RANDOM) for one in drawn] + [with_draw(r, DISPUTED) for r in disputed]
+    random.Random(seed).shuffle(sample)
+    return sample
+
+
+def most_disputed(reviews: Sequence[Review], size: int) -> list[Review]:
+    """Return at most `size` reviews on which sources differ, the densest disputes first."""
+    density = [count_disputed(one) / (len(one.text) + _OVERHEAD) for one in reviews]
+    order = sorted(range(len(reviews)), key=lambda at: -density[at])
+    return [reviews[at] for at in order[:size] if density[at]]
 
 
 def _rarest_labels(reviews: Sequence[Review]) -> list[str]:

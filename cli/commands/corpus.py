@@ -32,14 +32,23 @@ _WARNINGS_SHOWN = 10
 @click.command()
 @inputs_argument
 @output_option
+@click.option(
+    "--source",
+    metavar="NAME",
+    help="What made the spans that name nothing: a model, which makes them silver, or human.",
+)
 @workers_option
 @input_options
-def convert(inputs: tuple[str, ...], out: str, workers: int | None, options: ReadOptions) -> None:
+def convert(
+    inputs: tuple[str, ...], out: str, source: str | None, workers: int | None, options: ReadOptions
+) -> None:
     """Write a corpus in another format, with its spans."""
     from goldspan.workflows.corpus import convert as corpus
 
     with keeping() as kept:
-        summary = corpus.convert(inputs, out, options, workers=workers, progress=True)
+        summary = corpus.convert(
+            inputs, out, options, source=source, workers=workers, progress=True
+        )
     note(f"Wrote {summary.reviews:,} reviews to {place(out)}.")
     note_counts(kept.counts + Counter(summary.notes))
 

@@ -71,7 +71,8 @@ def round_group() -> None:
     "--random",
     type=click.FloatRange(0, 1),
     metavar="SHARE",
-    help="With --model, the share still drawn at random, for quality estimates.  [default: 0.2]",
+    help="With --model or a merged INPUT, the share still drawn at random, for quality "
+    "estimates.  [default: 0.2]",
 )
 @schema_option
 @click.option(
@@ -93,7 +94,8 @@ def round_group() -> None:
 def open_(inputs: tuple[str, ...], folder: str, as_json: bool, **settings: Any) -> None:
     """Draw reviews from INPUT, deal them out, and print each annotator's link.
 
-    INPUT is what `label` or `tag` wrote, and ROUND is a new folder that keeps the answers.
+    INPUT is what `label`, `tag` or `merge` wrote, and ROUND is a new folder that keeps the answers.
+    Of a merged INPUT, the reviews on which its sources differ most are taken.
     """
     from goldspan.workflows.annotation.rounds import open_round
 

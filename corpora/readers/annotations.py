@@ -11,6 +11,7 @@ import msgspec
 from goldspan.corpora.errors import GoldspanError
 from goldspan.corpora.iob import is_tag
 from goldspan.corpora.options import ReadOptions
+from goldspan.corpora.provenance import QUOTED
 from goldspan.corpora.quotes import (
     LINKS_DROPPED,
     MOVED,
@@ -228,7 +229,8 @@ class AnnotationReader:
                 first["polarity"] = merged_polarity(first.get("polarity"), span.get("polarity"))
             else:
                 firsts[key] = len(placed)
-                placed.append(span | {"start": place[0], "end": place[1]})
+                source = span.get("source") or QUOTED
+                placed.append(span | {"start": place[0], "end": place[1], "source": source})
         return placed, index
 
     def _moved(self, text: str, span: dict[str, Any]) -> dict[str, Any]:

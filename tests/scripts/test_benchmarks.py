@@ -34,6 +34,7 @@ RUNS = {
     "language.py": "terma-hotel-id",
     "llm.py": "goldspan, from the cache",
     "long_reviews.py": "No full stop",
+    "merging.py": '"constant"',
     "own_labels.py": r"\| memd-laptop",
     "paper_tables.py movies": r"\| bilstm\+pos\+crf, Opinion",
     "paper_tables.py laptops": r"\| bilstm\+pos\+crf",

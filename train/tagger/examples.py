@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 from msgspec import structs
@@ -13,6 +14,7 @@ from goldspan.corpora.ids import text_key
 from goldspan.corpora.iob import spans_to_tags, tag_set
 from goldspan.corpora.notes import warn_counts
 from goldspan.corpora.privacy import without_emails
+from goldspan.corpora.provenance import find_silver
 from goldspan.corpora.record import DEFAULT_LABELS
 from goldspan.corpora.splitting import group_copies, without_copies
 from goldspan.nets.batching import Batch
@@ -25,6 +27,7 @@ MAX_LABELS = 100
 # More than this many reviews would slow every epoch, and choose no better among them.
 MAX_DEV_REVIEWS = 1000
 UNLABELLED = "reviews without labels, left out"
+OVERRULED = "silver records of reviews that the gold holds too, left out"
 CROSSING = "spans that cross the end of a sentence, learned in parts"
 OVERLAPPING = "spans that overlap a longer one, left out"
 
@@ -38,6 +41,8 @@ class Corpus:
     notes: Counter[str] = field(default_factory=Counter)
     # The reviews that have categories, and in which nobody has looked for spans.
     without_spans: list[Review] = field(default_factory=list)
+    # The ids of the reviews that rules or a model labelled.
+    silver: set[str] = field(default_factory=set)
 
     def add(self, name: str, reviews: Iterable[Review]) -> None:
         """Add a source's labelled reviews, and count the unlabelled ones in `notes`."""
@@ -54,17 +59,38 @@ class Corpus:
                 f"{name} holds several annotators' answers for one review. "
                 "Make one record of them with `goldspan curate`."
             )
-        counts = Counter(span.label for review in labelled for span in review.spans or ())
+        source = _describe(without_emails(name), labelled)
         taken = {review.id for review in self.reviews}
-        for review in labelled:
-            marked = list(counts) if review.marked is None else review.marked
+        for review, is_silver in zip(labelled, find_silver(labelled), strict=True):
+            marked = list(source.spans) if review.marked is None else review.marked
             # Sources may share ids, and scoring joins on them.
             key = f"{name}#{len(self.sources)}/{review.id}" if review.id in taken else review.id
             self.reviews.append(structs.replace(review, id=key, marked=marked))
-        self.sources.append(
-            CorpusRecord(without_emails(name), len(labelled), dict(counts.most_common()))
-        )
+            if is_silver:
+                self.silver.add(key)
+        self.sources.append(source)
         self.notes += Counter({UNLABELLED: len(given) - len(labelled) - len(others)})
+
+    @property
+    def gold(self) -> list[Review]:
+        """Return the reviews that people labelled, or all if those are too few to hold one out."""
+        gold = [review for review in self.reviews if review.id not in self.silver]
+        enough = len({text_key(review.text) for review in gold if review.spans}) > 1
+        return gold if enough else self.reviews
+
+    def prefer_gold(self) -> None:
+        """Drop the silver records of the reviews that people have labelled too."""
+        gold = {text_key(one.text) for one in self.reviews if one.id not in self.silver}
+        reviews, self.reviews = iter(self.reviews), []
+        for place, source in enumerate(self.sources):
+            kept = [
+                review
+                for review in islice(reviews, source.reviews)
+                if review.id not in self.silver or text_key(review.text) not in gold
+            ]
+            self.reviews += kept
+            self.sources[place] = _describe(source.name, kept)
+            self.notes += Counter({OVERRULED: source.reviews - len(kept)})
 
     def report(self) -> None:
         """Warn of what reading the corpora left out or changed."""
@@ -82,6 +108,11 @@ class Corpus:
                 "If it is a CoNLL file, check --tag-column."
             )
         return [name for name in DEFAULT_LABELS if name in seen] + sorted(seen - {*DEFAULT_LABELS})
+
+
+def _describe(name: str, reviews: list[Review]) -> CorpusRecord:
+    counts = Counter(span.label for review in reviews for span in review.spans or ())
+    return CorpusRecord(name, len(reviews), dict(counts.most_common()))
 
 
 def split_reviews(

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from hashlib import blake2b
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,7 @@ from goldspan.corpora.iob import span_edges
 from goldspan.corpora.notes import note, warn
 from goldspan.corpora.privacy import private_terms
 from goldspan.corpora.splitting import without_copies
-from goldspan.nets.batching import Batch, make_batches
+from goldspan.nets.batching import Batch, Indexes, make_batches
 from goldspan.nets.checkpoint import Checkpoint
 from goldspan.nets.loop import Schedule, fit, suited_epochs
 from goldspan.syntax.language import ENGLISH
@@ -55,6 +55,8 @@ if TYPE_CHECKING:
 RawReviews = Callable[[], Iterable[Review]]
 
 COPIED = "corpora that the rule pack labelled, so its votes are not read"
+# How much a batch of silver counts beside one of gold.
+SILVER_WEIGHT = 0.1
 _FEWEST_EPOCHS, _MOST_EPOCHS, _MOST_FINE_TUNING_EPOCHS = 3, 40, 10
 # With fewer spans in the dev split, the last epoch is a better bet than the one that scored best.
 _FEWEST_DEV_SPANS = 200
@@ -81,7 +83,8 @@ class Trainer:
     def __post_init__(self) -> None:
         self.labels, reviews = self.corpus.labels, self.corpus.reviews
         if self.dev is None:
-            self.train, self.held_out = split_reviews(reviews, self.settings.dev_share)
+            self.held_out = split_reviews(self.corpus.gold, self.settings.dev_share)[1]
+            self.train = without_copies(reviews, self.held_out)
         else:
             check_labels(self.dev, self.labels)
             self.train, self.held_out = without_copies(reviews, self.dev), self.dev
@@ -105,6 +108,8 @@ class Trainer:
         self.gold = GoldTags(self.train, self.preprocessed.tokens, self.labels)
         self.corpus.notes += self.gold.notes
         self.importance = np.array([self.weights.get(r.id, 1) for r in self.train], np.float32)
+        gold = {review.id for review in self.corpus.gold}
+        self.is_gold = np.array([review.id in gold for review in self.train])
         # The frozen layers' outputs, by encoder and depth. Every run shares them.
         self.caches: dict[tuple[str, int], dict[Pieces, Tensor]] = {}
         self._match: StartRecord | None = None
@@ -191,7 +196,9 @@ class Trainer:
     ) -> StartRecord:
         start.tagger.to(device)
         if self._match is None:
-            self._match = match_start(start, self.train, self.labels, callback)
+            gold = list(compress(self.train, self.is_gold))
+            covers = {span.label for one in gold for span in one.spans or ()} >= {*self.labels}
+            self._match = match_start(start, gold if covers else self.train, self.labels, callback)
             note(describe_start(self._match))
             if any(start.tagger.was_trained_on(each.text) for each in self.held_out):
                 warn(
@@ -255,32 +262,37 @@ class Trainer:
         dev_spans = sum(len(review.spans or ()) for review in self.held_out)
         most = _MOST_FINE_TUNING_EPOCHS if self._start_for(settings) else _MOST_EPOCHS
         schedule = _schedule(settings, len(train.tokens), most, dev_spans, seed)
-        batch_tokens = min(settings.batch_tokens, len(train.tokens) // FEWEST_STEPS) or 1
+        # Silver is read first, so that each epoch ends on gold.
+        in_gold = self.is_gold[train.tokens.text[windows.starts]]
+        parts = [
+            (weight, _Batcher(windows.starts[own], windows.ends[own], settings))
+            for weight, own in ((SILVER_WEIGHT, ~in_gold), (1.0, in_gold))
+            if own.any()
+        ]
+        last = parts[-1][1]
 
-        def batches(rng: np.random.Generator | None) -> list[Batch]:
-            size = settings.batch_sentences
-            return make_batches(windows.starts, windows.ends, batch_tokens, rng, size=size)
-
-        # One divisor for all batches, or a token of a short sentence would count for more.
-        steps = len(batches(None))
-        sentences, tokens = len(windows.starts) / steps, len(train.tokens) / steps
-
-        def loss(batch: Batch) -> Tensor:
+        def loss(batch: Batch, factor: float) -> Tensor:
             weights = self.importance[train.tokens.text[batch.positions[0]]]
             gold = map(network.tensor, (self.gold.allowed(batch), batch.lengths, weights))
-            return network.output.loss(network(train, batch), *gold) / sentences
+            return network.output.loss(network(train, batch), *gold) / factor
 
         def labelled_steps(rng: np.random.Generator) -> list[Step]:
-            return [partial(loss, batch) for batch in batches(rng)]
+            return [
+                partial(loss, batch, part.sentences / weight)
+                for weight, part in parts
+                for batch in part.batches(rng)
+            ]
 
         def record(number: int, loss: float, f1: float) -> EpochRecord:
-            return EpochRecord(number, round(loss * sentences / tokens, 5), round(f1, 4))
+            return EpochRecord(number, round(loss / last.sentence_length, 5), round(f1, 4))
 
         if checkpoint and (finished := checkpoint.history()):
             callback.resumed(len(finished))
         history = fit(
             network,
-            soft_labels.mixed_in(tagger, labelled_steps, schedule.epochs, sentences / batch_tokens)
+            soft_labels.mixed_in(
+                tagger, labelled_steps, schedule.epochs, last.sentences / last.size
+            )
             if soft_labels
             else labelled_steps,
             lambda step: step(),
@@ -303,6 +315,18 @@ class Trainer:
         for array in arrays + ([analysis.pos, analysis.chunk] if analysis else []):
             digest.update(b"" if array is None else array.tobytes())
         return digest.hexdigest()
+
+
+class _Batcher:
+    """Cuts some windows of the training tokens into batches."""
+
+    def __init__(self, starts: Indexes, ends: Indexes, settings: Settings) -> None:
+        tokens = int((ends - starts).sum())
+        self.size = min(settings.batch_tokens, tokens // FEWEST_STEPS) or 1
+        self.batches = partial(make_batches, starts, ends, self.size, size=settings.batch_sentences)
+        # One divisor for all batches, or a token of a short sentence would count for more.
+        self.sentences = len(starts) / len(self.batches(None))
+        self.sentence_length = tokens / len(starts)
 
 
 def _after_fallback(match: StartRecord, fallback: Fallback) -> StartRecord:

@@ -7,20 +7,34 @@ from typing import TYPE_CHECKING
 
 from goldspan.annotate.rounds.assignment import assign, choose_blind, count_unmet_pairs
 from goldspan.annotate.rounds.label_config import check_labels
-from goldspan.annotate.rounds.sampling import draw_sample
+from goldspan.annotate.rounds.sampling import draw_disputed, draw_sample
 from goldspan.annotate.rounds.store import Assignment, Round, RoundPlan, RoundSettings, is_round
-from goldspan.annotate.selection_source import RANDOM, SUSPECT, UNCERTAIN, draw_of, with_draw
+from goldspan.annotate.selection_source import (
+    DISPUTED,
+    RANDOM,
+    SUSPECT,
+    UNCERTAIN,
+    draw_of,
+    with_draw,
+)
 from goldspan.corpora import GoldspanError, Review, read_reviews
 from goldspan.corpora.ids import text_key
 from goldspan.corpora.notes import keep
+from goldspan.corpora.provenance import MERGED
 from goldspan.corpora.schema import Schema
+from goldspan.reports.wording import plural
 
 from .round_scheme import choose_scheme
 
 if TYPE_CHECKING:
     from goldspan.rules.source import SpanSource
 
-_OPENED_BY = {RANDOM: "no --model", UNCERTAIN: "`round open --model`", SUSPECT: "`check --model`"}
+_OPENED_BY = {
+    RANDOM: "no --model",
+    UNCERTAIN: "`round open --model`",
+    SUSPECT: "`check --model`",
+    DISPUTED: "a merged corpus",
+}
 
 
 def corpus_digest(reviews: Iterable[Review]) -> str:
@@ -58,6 +72,26 @@ def fresh_reviews(corpus: list[Review], used: set[bytes], size: int) -> list[Rev
     if len(fresh) < size:
         keep(f"The corpus has only {len(fresh):,} distinct unused reviews; all are taken.")
     return list(fresh.values())
+
+
+def is_merged(corpus: list[Review]) -> bool:
+    """Say whether the corpus's pre-labels are a merge of several sources."""
+    sources = (span.source or "" for review in corpus for span in review.spans or ())
+    return any(source.startswith(MERGED) for source in sources)
+
+
+def disputed_sample(pool: list[Review], settings: RoundSettings) -> list[Review]:
+    """Draw the reviews on which the sources of a merged pool differ most, and some at random."""
+    sample = draw_disputed(pool, settings.size, settings.random, settings.seed)
+    if not sample:
+        raise GoldspanError("The sources differ on no review. Draw some with --random 1.")
+    random = sum(draw_of(review) == RANDOM for review in sample)
+    if random < min(settings.size, len(pool)):
+        keep(
+            f"Took {plural(len(sample) - random, 'review')} on which the sources differ. Quality "
+            f"estimates come from the other {random:,}, which were drawn at random."
+        )
+    return sample
 
 
 def random_sample(pool: list[Review], settings: RoundSettings) -> list[Review]:

@@ -15,7 +15,7 @@ from goldspan.annotate.rounds.progress import RoundStatus, measure_progress
 from goldspan.annotate.rounds.pull import pull_files, pull_server
 from goldspan.annotate.rounds.push import push, write_import_files
 from goldspan.annotate.rounds.store import EXPORTS, PLAN, Round, RoundSettings, is_round
-from goldspan.annotate.selection_source import UNCERTAIN
+from goldspan.annotate.selection_source import DISPUTED, UNCERTAIN
 from goldspan.corpora import GoldspanError, Inputs, ReadOptions, read_reviews
 from goldspan.corpora.files.atomic import together
 from goldspan.corpora.files.locations import local_path
@@ -32,9 +32,11 @@ from .round_opening import (
     check_repeat,
     corpus_digest,
     create_round,
+    disputed_sample,
     earlier_texts,
     fresh_reviews,
     in_schema,
+    is_merged,
     random_sample,
 )
 from .studio import connect
@@ -64,7 +66,8 @@ def open_round(
     The result's `people` have their links. Calling it again carries on with the same round.
 
     Args:
-        inputs: The corpus to draw from. Its spans are the pre-labels.
+        inputs: The corpus to draw from. Its spans are the pre-labels. Of a corpus that `merge`
+            wrote, the reviews on which the sources differ most are taken.
         folder: The round's folder, which keeps the plan and the answers.
         annotators: Names or e-mail addresses: a list, a string with commas, or a file with one a
             line.
@@ -74,7 +77,7 @@ def open_round(
         seed: The seed of the sample and the assignment.
         model: A tagger, or its folder. It pre-fills the reviews, and chooses them by active
             learning.
-        random: With `model`, the share that is still drawn at random: 0.2 by default.
+        random: With `model` or a merged corpus, the share still drawn at random: 0.2 by default.
         schema: The labels, categories and guideline to show, as `load_schema` takes them. By
             default they are those that `model` was trained with.
         rules: The pack whose guideline and labels are shown. By default they are those of the round
@@ -86,8 +89,8 @@ def open_round(
         credentials: The server to use. By default it is the one in LABEL_STUDIO_URL and
             LABEL_STUDIO_API_KEY, or else the one that `start_studio` started.
     """
-    if random is not None and (model is None or not 0 <= random <= 1):
-        raise GoldspanError("--random is a share from 0 to 1, and needs --model.")
+    if random is not None and not 0 <= random <= 1:
+        raise GoldspanError("--random is a share from 0 to 1.")
     folder, names = local_path(folder), team.read_team(annotators)
     overlap, exclude = settle_overlap(folder, names, overlap), list(exclude)
     if size < 1 or not 0 <= blind <= 1:
@@ -98,14 +101,18 @@ def open_round(
         corpus = list(first_answers(read_reviews(inputs, options, keep_spans=model is None)))
         settings = RoundSettings(corpus_digest(corpus), names, size, overlap, blind, seed)
         settings.schema = chosen
-        if model is not None:
-            settings.draw, settings.random = UNCERTAIN, RANDOM_SHARE if random is None else random
+        if model is not None or is_merged(corpus):
+            settings.draw = DISPUTED if model is None else UNCERTAIN
+            settings.random = RANDOM_SHARE if random is None else random
+        elif random is not None:
+            raise GoldspanError("--random needs --model, or a corpus that `goldspan merge` wrote.")
 
         def create() -> None:
             used = earlier_texts(folder, exclude, siblings=not reuse)
             pool = fresh_reviews(corpus, used, size)
             if model is None:
-                sample = in_schema(random_sample(pool, settings), chosen)
+                draw = disputed_sample if settings.draw == DISPUTED else random_sample
+                sample = in_schema(draw(pool, settings), chosen)
                 create_round(folder, sample, corpus, settings, rules, exclude=exclude)
                 return
             from .active_learning import model_sample

@@ -19,6 +19,7 @@ from goldspan.corpora.files.sources import input_paths, open_sources
 from goldspan.corpora.marked import read_joined
 from goldspan.corpora.one_answer import refuse_several_answers
 from goldspan.corpora.options import DEFAULT_OPTIONS
+from goldspan.corpora.provenance import with_source
 from goldspan.corpora.readers.detect import is_own_output
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ def convert(
     out: str | Path,
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
+    source: str | None = None,
     workers: int | None = None,
     progress: bool = False,
 ) -> "WriteSummary":
@@ -37,11 +39,15 @@ def convert(
 
     The extension of `out` picks the format. `options` says how to read the files, `workers` is the
     number of processes (by default one for each core), and `progress` draws a bar.
+
+    `source` says what made the spans that name nothing: a model, which makes them silver, or
+    "human".
     """
     from goldspan.workflows.runtime.write import write_corpus
 
     reviews = read_joined(guarded(inputs, out), options)
-    return write_corpus(reviews, out, workers=workers, progress=progress)
+    named = with_source(reviews, source) if source else reviews
+    return write_corpus(named, out, workers=workers, progress=progress)
 
 
 def score(gold: Inputs, predicted: Inputs, options: ReadOptions = DEFAULT_OPTIONS) -> CorpusScores:

@@ -55,7 +55,11 @@ def learning_curve(
         protect_inputs(paths, html)
     corpus = read_corpus(corpora, options)
     corpus.report()
-    reviews = corpus.reviews
+    reviews = corpus.gold
+    if silver := len(corpus.reviews) - len(reviews):
+        note(
+            f"Left out {silver:,} silver reviews, since a curve measures what people's labels add."
+        )
     _check_size(reviews)
     chosen, first = choose_start(corpus, start, preset, None, settings)
     if first:

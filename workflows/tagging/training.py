@@ -21,7 +21,7 @@ from goldspan.corpora.one_answer import refuse_several_answers
 from goldspan.corpora.options import DEFAULT_OPTIONS, ReadOptions
 from goldspan.corpora.schema import Schema, SchemaLike, check_corpus, load_schema
 from goldspan.corpora.settings import NOTHING
-from goldspan.reports.wording import describe_inputs
+from goldspan.reports.wording import describe_inputs, plural
 from goldspan.rules.source import SpanSource
 from goldspan.train.bundled_models import REVIEWS, model_folder
 from goldspan.train.distill.distillation import BEST, DEFAULT_MINUTES, Distillation
@@ -69,6 +69,9 @@ def train_tagger(
     `preset` (`fast`, `best` or `paper`) and the paper's `variant` choose the settings, and
     `settings` changes them, as in `{"rules": "movie", "epochs": 10}`. `dev` replaces the dev split
     that is otherwise cut from the corpora. With `out`, the same call resumes an interrupted run.
+
+    Silver records, whose spans name a rule or a model, weigh less than gold ones. Beside gold they
+    are never held out, and gold wins where both hold a review.
 
     `schema` lists the labels and categories that the corpora may have, and the model keeps it.
 
@@ -123,6 +126,7 @@ def train_tagger(
         start=first,
     )
     trainer.corpus.report()
+    _note_silver(corpus, held_out=dev is None)
     teaches = bool(unlabelled and chosen.raw_tokens)
     # Outside English an encoder is the default, which whoever has raw text can do without.
     unasked = chosen.encoder and not choose_settings(preset, variant, settings).encoder
@@ -199,6 +203,7 @@ def read_corpus(sources: Any, options: ReadOptions = DEFAULT_OPTIONS) -> Corpus:
     records = [each for each in sources if not is_path(each)]
     if records or not sources:
         corpus.add("the data", as_reviews(records, options, notes=corpus.notes))
+    corpus.prefer_gold()
     corpus.reviews = list(refuse_several_answers(corpus.reviews, "The corpus"))
     return corpus
 
@@ -240,6 +245,17 @@ class ProgressCallback(Callback):
     def close(self) -> None:
         """Remove the current bar."""
         self.bars.close()
+
+
+def _note_silver(corpus: Corpus, *, held_out: bool) -> None:
+    gold = len(corpus.gold)
+    if silver := len(corpus.reviews) - gold:
+        note(
+            f"Learning from {gold:,} gold and {plural(silver, 'silver review')}. "
+            f"The gold weighs more{', and only gold is held out' * held_out}."
+        )
+    elif corpus.silver and held_out:
+        note("The corpus is silver, so dev scores measure agreement with its source, not people.")
 
 
 def _check_schema(corpus: Corpus, schema: Schema) -> None:

@@ -8,6 +8,7 @@ from goldspan.corpora.errors import InputError
 from goldspan.corpora.files.sources import Source
 from goldspan.corpora.ids import text_id
 from goldspan.corpora.options import ReadOptions
+from goldspan.corpora.provenance import PREDICTED
 from goldspan.corpora.readers import Entries, Entry
 from goldspan.corpora.record import Review
 
@@ -40,6 +41,8 @@ def read_export(
             elif (predicted := export.predicted(task, records[0], notes)) is not records[0]:
                 notes["tasks read with their predictions, since nobody answered"] += 1
                 records = [predicted]
+                for span in predicted.spans or ():
+                    span.source = PREDICTED
         except InputError as error:
             yield error
             continue

@@ -51,6 +51,7 @@ def test_a_model_that_learned_the_slips_does_not_judge_them(gold, small, monkeyp
     monkeypatch.setattr(suspects, "_FOLD_SETTINGS", small)
     by_heart = small | {"epochs": 25, "word_dropout": 0, "patience": 25}
     records = list(read_reviews(gold))
+    records[100].spans[0].source = None  # As silver, it would count for little.
     # Only its number tells a slip from the sound reviews, and a model keeps no number that is in
     # a single text. So one repeat of each differs in its last character.
     for one in records[-4:] * 5:

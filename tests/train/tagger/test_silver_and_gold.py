@@ -1,0 +1,31 @@
+import goldspan
+from goldspan.train.settings import choose_settings
+from goldspan.train.tagger.trainer import Trainer
+from goldspan.workflows.tagging.training import read_corpus
+
+from ...invented import PARTS, SMALL, parse
+
+
+def corpus(numbers, label, source=None):
+    reviews = [parse(n, f"The [{label} {PARTS[n % 6]}] of film {n} is fine.") for n in numbers]
+    for review in reviews:
+        review.marked, review.spans[0].source = ["Feature", "Opinion"], source
+    return reviews
+
+
+def test_gold_wins_a_review_and_only_gold_is_held_out():
+    both = read_corpus(corpus(range(100), "Opinion", "llm:x") + corpus(range(20), "Feature"))
+    assert (len(both.reviews), len(both.gold), both.sources[0].reviews) == (100, 20, 100)
+    trainer = Trainer(both, choose_settings(changes=SMALL))
+    assert [review.spans[0].label for review in trainer.held_out] == ["Feature"] * 2
+    assert (len(trainer.train), trainer.is_gold.sum()) == (98, 18)
+
+
+def test_a_little_gold_outweighs_much_silver_that_contradicts_it():
+    reviews = corpus(range(20, 100), "Opinion", "llm:x") + corpus(range(20), "Feature")
+    settings = SMALL | {"epochs": 5, "polarity": False, "features": "word"}
+    said = []
+    tagger = goldspan.train_tagger(reviews, start="none", settings=settings, tell=said.append)
+    (tagged,), _ = tagger.annotate([goldspan.Review(id="x", text="The plot of film 999 is fine.")])
+    assert [span.label for span in tagged.spans] == ["Feature"]
+    assert any("20 gold and 80 silver reviews" in line for line in said)
