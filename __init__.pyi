@@ -42,6 +42,7 @@ from .workflows.answers import load_answers as load_answers
 from .workflows.corpus.check import check as check
 from .workflows.corpus.convert import convert as convert
 from .workflows.corpus.convert import score as score
+from .workflows.corpus.hugging_face import to_hugging_face as to_hugging_face
 from .workflows.corpus.show import select_reviews as select_reviews
 from .workflows.corpus.show import show_page as show_page
 from .workflows.corpus.show import show_reviews as show_reviews

@@ -4,7 +4,7 @@ from typing import Any
 
 from . import limits
 from .errors import GoldspanError
-from .record import INVISIBLE, Review, Span
+from .record import INVISIBLE, Review, Span, stored_spans
 
 BLANKS = "".join(filter(str.isspace, map(chr, range(0x3001)))) + INVISIBLE
 _NESTING = frozenset({dict, list})
@@ -36,7 +36,7 @@ def check_length(review: Review) -> None:
 
 def check_and_trim_spans(review: Review) -> int:
     """Refuse bad spans and links, trim white space off spans, and count the trimmed."""
-    text, spans, trimmed = review.text, review.spans or [], 0
+    text, spans, trimmed = review.text, stored_spans(review) or [], 0
     for span in spans:
         if span.end > len(text):
             raise _span_error(

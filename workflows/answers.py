@@ -16,7 +16,8 @@ from goldspan.annotate.rounds.store import (
     SAMPLE,
     is_round,
 )
-from goldspan.corpora import GoldspanError, Inputs, ReadOptions, protect_inputs
+from goldspan.corpora import GoldspanError, Inputs, ReadOptions, as_inputs, protect_inputs
+from goldspan.corpora.files.inputs import input_names
 from goldspan.corpora.files.locations import shown
 from goldspan.corpora.files.sources import input_paths
 from goldspan.corpora.options import DEFAULT_OPTIONS
@@ -29,12 +30,12 @@ def load_answers(inputs: Inputs, options: ReadOptions = DEFAULT_OPTIONS) -> Answ
     round gives what was last pulled: no server is asked.
 
     Args:
-        inputs: Round folders, Label Studio exports, or corpora with `spans`.
+        inputs: Round folders, Label Studio exports, or corpora with `spans`, also in memory.
         options: How to read the inputs, such as which column holds the text.
     """
-    paths = {Path(path).resolve(): path for path in input_paths(inputs)}.values()
+    parts = {Path(p).resolve() if isinstance(p, str) else id(p): p for p in as_inputs(inputs)}
     with _collector_paused():
-        sources = AnswerLoader(options).load(paths)
+        sources = AnswerLoader(options).load(parts.values())
         answers = join_sources(sources)
     if not answers.votes and (rounds := [one.path for one in sources if is_round(one.path)]):
         raise GoldspanError(
@@ -45,7 +46,7 @@ def load_answers(inputs: Inputs, options: ReadOptions = DEFAULT_OPTIONS) -> Answ
 
 def require_answers(inputs: Inputs, options: ReadOptions) -> Answers:
     """Load the answers, and refuse inputs that hold none."""
-    answers = load_answers(inputs, options)
+    answers = load_answers(inputs := as_inputs(inputs), options)
     if not (answers.votes or answers.rulings):
         found = "".join(f" {note.capitalize()}: {n:,}." for note, n in answers.notes.items())
         if answers.sources:
@@ -55,7 +56,7 @@ def require_answers(inputs: Inputs, options: ReadOptions) -> Answers:
                 "so with `goldspan convert --source human`."
             )
         raise GoldspanError(
-            f"{', '.join(map(shown, input_paths(inputs)))}: no answers.{found} Give a round after "
+            f"{', '.join(map(shown, input_names(inputs)))}: no answers.{found} Give a round after "
             "`goldspan round pull`, Label Studio exports, or records with `spans` and "
             "`annotator`. `agree` also takes a table with a column for each rater (--raters)."
         )

@@ -13,7 +13,7 @@ from typing import IO, Any
 from msgspec import to_builtins
 
 from goldspan.corpora.files.spreadsheet import as_cell
-from goldspan.corpora.record import FORMAT_VERSION, Review, Span
+from goldspan.corpora.record import FORMAT_VERSION, Review, Span, stored_spans
 from goldspan.corpora.scripts import around
 
 from . import Encoded, count_dropped
@@ -45,10 +45,11 @@ def appender(stream: IO[bytes]) -> Iterator[Callable[[bytes], object]]:
 
 def _rows(review: Review) -> Iterator[list[Any]]:
     repeated = [getattr(review, name) for name in _REPEATED]
-    labelled = None if review.spans is None else "yes"
+    own = stored_spans(review)
+    labelled = None if own is None else "yes"
     once: list[Any] = [review.text, labelled, review.marked, review.meta, FORMAT_VERSION]
     categories = to_builtins(review.aspect_categories)
-    spans = [(_span_cells(review.text, span), span.category) for span in review.spans or ()]
+    spans = [(_span_cells(review.text, span), span.category) for span in own or ()]
     for cells, category in spans or [([None] * len(_SPAN), None)]:
         yield [review.id, *cells, *repeated, *once, category, review.language, categories]
         once, categories = [None] * len(_ONCE), None

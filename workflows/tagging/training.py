@@ -1,20 +1,21 @@
 """Trains a tagger on corpora, and saves it."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import replace
 from functools import partial
-from os import PathLike, fspath
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import torch
 from msgspec import structs
 
-from goldspan.corpora import GoldspanError, Location, Review, as_reviews, read_reviews
+from goldspan.corpora import GoldspanError, Location, Review, as_inputs, read_reviews
 from goldspan.corpora.digests import Provenance, digest, digest_labels, rounds_of
 from goldspan.corpora.errors import import_extra
 from goldspan.corpora.files.atomic import naming
+from goldspan.corpora.files.inputs import InMemory, ResolvedInputs
 from goldspan.corpora.files.locations import local_path
 from goldspan.corpora.notes import Tell, note, note_step, telling, warn
 from goldspan.corpora.one_answer import refuse_several_answers
@@ -108,7 +109,7 @@ def train_tagger(
         import_extra("transformers", "encoders", "The teacher")
     elif teacher is not None:
         source = open_model(teacher, str(target))
-    labelled = [fspath(each) for each in (*corpora, *(dev or ())) if is_path(each)]
+    labelled = [*corpora, *(dev or ())]
     own_options = options_for(labelled, options) if unlabelled else options
     corpus = read_corpus(corpora, own_options)
     if not corpus.reviews:
@@ -195,24 +196,22 @@ def _train_categories(
 
 
 def read_corpus(sources: Any, options: ReadOptions = DEFAULT_OPTIONS) -> Corpus:
-    """Read paths or records for training. Each path is a corpus that marks its own labels."""
+    """Read inputs for training. Each path or DataFrame is a corpus that marks its own labels."""
     corpus, sources = Corpus(), listed(sources)
-    for path in filter(is_path, sources):
-        name = describe_inputs([fspath(path)])
-        corpus.add(name, read_reviews(path, options, notes=corpus.notes))
-    records = [each for each in sources if not is_path(each)]
-    if records or not sources:
-        corpus.add("the data", as_reviews(records, options, notes=corpus.notes))
-    corpus.prefer_gold()
+    for source in sources or [InMemory([], "the data", None)]:
+        name = describe_inputs([source]) if is_path(source) else "the data"
+        corpus.add(name, read_reviews(ResolvedInputs([source]), options, notes=corpus.notes))
     corpus.reviews = list(refuse_several_answers(corpus.reviews, "The corpus"))
     return corpus
 
 
-def listed(sources: Any) -> list[Any]:
-    """Make a list of a path, a DataFrame, or any number of paths and records."""
-    if is_path(sources) or isinstance(sources, Mapping | Review):
-        return [sources]
-    return list(as_reviews(sources) if hasattr(sources, "itertuples") else sources)
+def listed(sources: Any) -> ResolvedInputs:
+    """Return `as_inputs(sources)`, with the reviews of a generator kept to be read again."""
+    inputs = as_inputs(sources)
+    for each in inputs:
+        if isinstance(each, InMemory) and isinstance(each.data, Iterator):
+            each.data = list(each.data)
+    return inputs
 
 
 class ProgressCallback(Callback):
@@ -289,10 +288,8 @@ def _raw_reviews(sources: list[Any], options: ReadOptions) -> Callable[[], Itera
         raise GoldspanError("Unlabelled reviews are read more than once. Name a file, not stdin.")
     if not sources:
         return tuple
-    paths = [Path(each) if is_path(each) else each for each in sources]
-    if named := [each for each in paths if isinstance(each, Path)]:
-        read_reviews(named)  # Refuses a missing file at once.
-    return partial(as_reviews, paths, options, keep_spans=False)
+    read_reviews(sources)  # Refuses a missing file at once.
+    return partial(read_reviews, sources, options, keep_spans=False)
 
 
 def is_path(source: object) -> bool:

@@ -8,6 +8,7 @@ from sklearn.svm import LinearSVC
 from goldspan.corpora import Review
 from goldspan.corpora.ratings.values import CLASSES
 from goldspan.train.sentiment.method import Examples, Run, Task
+from goldspan.train.sentiment.stacked import words
 from goldspan.train.sentiment.stacked.model import Stacked
 from goldspan.train.sentiment.stacked.phrases import (
     AFTER_CONTRAST,
@@ -38,6 +39,14 @@ def test_words_are_the_same_however_they_are_typed(typed, spaced, count):
     keys, _, bounds = read_words([typed, spaced])
     assert bounds.tolist() == [0, count + 1, 2 * count + 2]
     assert keys[: count + 1].tolist() == keys[count + 1 :].tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "counts"),
+    [("جَيِّدٌ جِدًّا", [13, 2]), ("שָׁלוֹם", [6, 1]), ("अच्छी फ़िल्म है।", [3, 4]), ("อร่อยที่สุด", [8, 8])],
+)
+def test_marks_stay_in_their_words_from_version_2(text, counts):
+    assert [len(read_words([text], version).keys) - 1 for version in (1, 2)] == counts
 
 
 def test_negation_contrast_and_opening_end_where_they_should():
@@ -93,6 +102,21 @@ def test_a_rare_class_is_favoured_only_where_there_is_one():
     logits = np.c_[np.zeros(100), np.where(labels, 5, 1)]
     assert np.array_equal((logits + favour_rare(logits, labels)).argmax(1), labels)
     assert not favour_rare(logits[:20], labels[:20]).any()
+
+
+def test_a_stored_model_that_names_no_tokenizer_reads_as_version_1(monkeypatch, tmp_path):
+    reviews = [Review(id="", text=f"w{n} {['سَيِّئٌ', 'جَيِّدٌ'][n % 2]}") for n in range(40)]
+    examples = Examples(reviews, np.arange(40) % 2, np.full(40, np.nan))
+    old, loaded = (Stacked.configured(Task(CLASSES[2])) for _ in range(2))
+    with monkeypatch.context() as patch:
+        patch.setitem(words._ALONE, words.TOKENIZER, words._ALONE[1])
+        old.fit(examples, examples.take(np.arange(0)), Run())
+        wanted = old.predict(reviews).probabilities
+    assert not np.allclose(old.predict(reviews).probabilities, wanted)
+    del old._learned["tokenizer"]
+    old.save(tmp_path)
+    loaded.load(tmp_path)
+    assert np.allclose(loaded.predict(reviews).probabilities, wanted)
 
 
 def test_copies_do_not_teach_the_stack_false_confidence():

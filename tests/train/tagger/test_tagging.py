@@ -1,6 +1,7 @@
 import json
 import pickle
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
@@ -19,6 +20,12 @@ def test_saving_and_loading_change_no_prediction(tagger, model, unseen):
 
 def test_a_tagger_can_be_handed_to_a_spawned_worker(tagger, unseen):
     assert pickle.loads(pickle.dumps(tagger))(unseen) == tagger(unseen)
+
+
+def test_threads_share_a_tagger_with_an_encoder():
+    tagger, texts = load("reviews-best"), [f"The {'big ' * n}bed was awful." for n in range(12)]
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(tagger, texts * 4)) == [tagger(text) for text in texts] * 4
 
 
 def test_batch_size_and_company_change_no_prediction(tagger, unseen):
