@@ -22,9 +22,9 @@ from harness import GOLDSPAN, QUICK, by_mode, data, make_parser
 
 from goldspan.annotate.label_studio.server import LocalServer
 from goldspan.annotate.rounds.attribution import Attribution
-from goldspan.annotate.rounds.label_config import MODEL_VERSION, open_tasks
 from goldspan.annotate.rounds.push import project_settings
 from goldspan.annotate.rounds.store import Round
+from goldspan.annotate.rounds.tasks import MODEL_VERSION, open_tasks
 from goldspan.reports.terminal import format_table
 from goldspan.workflows.annotation.studio import start_studio, stop_studio
 

@@ -14,7 +14,8 @@ from urllib.parse import urlsplit
 import msgspec
 
 from goldspan.corpora.errors import GoldspanError, import_extra
-from goldspan.corpora.readers.label_studio.tasks import REVIEW_KEY, Task
+from goldspan.corpora.readers.label_studio.masking import REVIEW_KEY, unmasked
+from goldspan.corpora.readers.label_studio.tasks import Task
 
 if TYPE_CHECKING:
     import httpx
@@ -64,6 +65,7 @@ class Project(NamedTuple):
     id: int
     title: str
     description: str
+    model_version: str
 
 
 def server_url(url: str, name: str) -> str:
@@ -132,9 +134,12 @@ class Client:
     def projects(self) -> list[Project]:
         """List the server's projects, by id."""
         with self._explained("list the projects"):
-            listing = partial(self._sdk.projects.list, include="id,title,description")
+            listing = partial(self._sdk.projects.list, include=",".join(Project._fields))
             rows = _all_pages(listing, "count")
-            return sorted(Project(row.id, row.title or "", row.description or "") for row in rows)
+            return sorted(
+                Project(row.id, row.title or "", row.description or "", row.model_version or "")
+                for row in rows
+            )
 
     def create_project(self, settings: dict[str, Any]) -> int:
         """Create a project, and return its id."""
@@ -154,7 +159,7 @@ class Client:
         query = {"project": project, "fields": "task_only", "include": "id,data"}
         with self._explained(f"list project {project}"):
             rows = _all_pages(partial(self._sdk.tasks.list, **query), "total")
-            return [row.data.get(REVIEW_KEY) for row in rows]
+            return [unmasked(row.data).get(REVIEW_KEY) for row in rows]
 
     def import_tasks(
         self, project: int, tasks: Sequence[dict[str, Any]], queued: Callable[[int], None]
@@ -196,6 +201,13 @@ class Client:
     def delete_task(self, task: object) -> None:
         with self._explained("delete an unanswered task"):
             self._sdk.tasks.delete(str(task))
+
+    def reopen_task(self, task: Task) -> None:
+        """Let a task take one annotation more than it has."""
+        with self._explained("reopen a task that a visitor answered"):
+            self._sdk.tasks.update(
+                str(task.id), overlap=len(task.annotations) + 1, is_labeled=False
+            )
 
     def export(self, project: int) -> list[Task]:
         """Return all of a project's tasks, by the quickest route that has skips and all drafts."""

@@ -1,5 +1,6 @@
 """Runs a local Label Studio, which has its own venv and by default admits no other machine."""
 
+import json
 import os
 import secrets
 import shutil
@@ -32,6 +33,8 @@ STATE_VERSION = 1
 LOOPBACK, EVERY_ADDRESS, FIRST_PORT = "127.0.0.1", "0.0.0.0", 8080
 _START_SECONDS, _STOP_SECONDS = 600, 20
 _PURPOSE = "Running Label Studio"
+# The keys with which annotators choose the label of a new span.
+LABEL_KEYS = "1234567890"
 
 # The server reads bare names such as HOST, DEBUG and PASSWORD, so it inherits only these.
 _INHERITED = ("PATH", "HOME", "LANG", "LC_ALL", "TZ", "TMPDIR")
@@ -47,6 +50,11 @@ _SETTINGS = {
     # Its tips panel makes the server fetch from GitHub, and has no switch. A proxy without a host
     # fails that request before any connection is made.
     "https_proxy": "http://",
+    # A label's key would relabel the selected span, so it unselects first. The editor ignores the
+    # modifier `none`, but without one it would drop these bindings along with the labels' own.
+    "EDITOR_KEYMAP": json.dumps({"region:unselect": {"key": ",none+".join("u" + LABEL_KEYS)}}),
+    # Whoever looks into a project would keep a task from its owner for a day.
+    "TASK_LOCK_TTL": "0",
     "PYTHONUNBUFFERED": "1",
     "PYTHONUTF8": "1",
 }

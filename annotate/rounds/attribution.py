@@ -10,8 +10,8 @@ from goldspan.annotate.join import AnnotatedReview, AnnotationSource, Answer
 from goldspan.corpora import InputError, Review
 from goldspan.corpora.readers.label_studio.results import with_result
 from goldspan.corpora.readers.label_studio.tasks import (
-    CATEGORY_TAGS,
     MODE_KEY,
+    OWN_TAGS,
     PERSON_KEY,
     RULING,
     ResultError,
@@ -54,6 +54,11 @@ class Attribution:
             else [r for r in self.unanswered(assignment) if r not in skips]
         )
 
+    def drafts(self, assignment: Assignment) -> set[str]:
+        """Return the reviews with a draft: of an answer that is due, or of a correction to one."""
+        expected = {*self.due(assignment), *self.answers[role_of(assignment)]}
+        return expected.intersection(assignment.drafts)
+
 
 def role_of_task(task: Task) -> AnnotatorRole:
     """Return the role that a round gave the task to."""
@@ -88,8 +93,8 @@ def annotation_versions(
 
 
 def _as_logged(item: ResultItem) -> ResultItem:
-    """Drop the control's name, unless only that tells a category from a polarity."""
-    name = item.from_name if item.from_name in CATEGORY_TAGS else None
+    """Drop the control's name, unless it says how to read the item."""
+    name = item.from_name if item.from_name in OWN_TAGS else None
     return replace(item, from_name=name, labels=item.labels or None)
 
 
@@ -172,6 +177,8 @@ def read_round(round_: Round) -> AnnotationSource:
                     "Mend it in Label Studio and pull again.",
                     round_.folder / LOG,
                 ) from error
+            if round_.plan.links == "none":
+                answer.links = None
             reviews[key].answers.append(
                 Answer(
                     annotator,
@@ -186,7 +193,7 @@ def read_round(round_: Round) -> AnnotationSource:
     for assignment in round_.plan.assignments:
         due = set(attribution.due(assignment))
         notes["skipped"] += len(attribution.skips[role_of(assignment)])
-        notes["drafts"] += len(due.intersection(assignment.drafts))
+        notes["drafts"] += len(attribution.drafts(assignment))
         notes["tasks without an answer"] += len(due)
     return AnnotationSource(round_.folder, list(reviews.values()), notes)
 

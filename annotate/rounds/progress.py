@@ -5,8 +5,11 @@ from statistics import median
 
 from .accounts import role_of
 from .attribution import Attribution, attribute_answers
+from .problems import Problem, find_problems
 from .push import link_of
 from .store import Assignment, Round
+
+_PROBLEMS_NOTED = 10
 
 
 @dataclass
@@ -41,6 +44,7 @@ class RoundStatus:
     people: list[PersonStatus]
     new: int = 0  # Answers that this pull added or changed, or disputes that were just sent.
     notes: list[str] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)  # `notes` has the first few.
 
 
 def measure_progress(round_: Round) -> RoundStatus:
@@ -63,6 +67,15 @@ def measure_progress(round_: Round) -> RoundStatus:
                 f"{person.annotator} has no project on the server. "
                 "Repeat `goldspan round open` to send the unanswered reviews."
             )
+    problems = find_problems(round_, attribution)
+    notes += [
+        f"{one.annotator}, review {one.number} ({one.review}): {one.problem}."
+        for one in problems[:_PROBLEMS_NOTED]
+    ]
+    if (more := len(problems) - _PROBLEMS_NOTED) > 0:
+        notes.append(
+            f"`goldspan round status {round_.folder} --json` lists {more:,} more problems."
+        )
     return RoundStatus(
         str(round_.folder),
         round_.plan.offline,
@@ -71,6 +84,7 @@ def measure_progress(round_: Round) -> RoundStatus:
         len(answered),
         people,
         notes=notes,
+        problems=problems,
     )
 
 
@@ -85,7 +99,7 @@ def _person(round_: Round, assignment: Assignment, attribution: Attribution) -> 
         blind=len(round_.blind(assignment)),
         answered=len(answers),
         skipped=len(attribution.skips[role]),
-        drafts=len(due.intersection(assignment.drafts)),
+        drafts=len(attribution.drafts(assignment)),
         left=len(due),
         edited=sum(answer.edited for answer in answers),
         seconds=round(sum(times), 1) if times else None,

@@ -11,11 +11,13 @@ import msgspec
 from goldspan.annotate.label_studio.client import Client, retry
 from goldspan.corpora import InputError
 from goldspan.corpora.files.sources import Source, open_sources
-from goldspan.corpora.readers.label_studio.decoding import decode_tasks
-from goldspan.corpora.readers.label_studio.tasks import REVIEW_KEY, ROUND_KEY, Task
+from goldspan.corpora.options import DEFAULT_OPTIONS
+from goldspan.corpora.readers.label_studio.decoding import decode_tasks, read_tasks
+from goldspan.corpora.readers.label_studio.layout import is_export
+from goldspan.corpora.readers.label_studio.tasks import REVIEW_KEY, ROUND_KEY, Task, account_name
 
 from .accounts import AnnotatorRole, role_of
-from .attribution import annotation_versions, role_of_task
+from .attribution import annotation_versions, attribute_answers, role_of_task
 from .push import list_projects, projects_of
 from .store import AnnotationVersion, Round
 
@@ -27,17 +29,33 @@ def pull_server(
     listing, emails = list_projects(round_, client), retry(client.emails)
     round_.plan.server = client.public_url
     versions: list[AnnotationVersion] = []
+    answered: list[Task] = []
     try:
         for assignment in round_.plan.assignments:
             projects = projects_of(round_, assignment, listing)
             assignment.project = projects[0].id if projects else None
             tasks = [task for one in projects for task in retry(partial(client.export, one.id))]
             versions += _collect(round_, tasks, emails, notes)
+            answered += [task for task in tasks if task.annotations]
             advance(1)
     finally:
         # What arrived before a failure is kept.
         round_.add_versions(versions)
         round_.save()
+    for task in _taken_by_visitors(round_, answered, emails):
+        retry(partial(client.reopen_task, task))
+
+
+def _taken_by_visitors(
+    round_: Round, tasks: list[Task], emails: Mapping[int | None, str | None]
+) -> Iterator[Task]:
+    """Yield the tasks that only others answered or skipped, and that their owner is not offered."""
+    accounts = attribute_answers(round_).accounts
+    for task in tasks:
+        authors = {account_name(annotation.completed_by) for annotation in task.annotations}
+        names = {emails.get(one, one) if isinstance(one, int) else one for one in authors}
+        if ROUND_KEY in task.data and accounts.get(role_of_task(task)) not in names:
+            yield task
 
 
 def pull_files(round_: Round, paths: Iterable[str], notes: Counter[str]) -> None:
@@ -68,11 +86,17 @@ def pull_files(round_: Round, paths: Iterable[str], notes: Counter[str]) -> None
             else:
                 strays.append(Path(path).name)
     new = round_.add_versions(versions)
-    if round_.plan.polarity and (flat := sum(version.flat for version in new)):
-        notes["answers from JSON-MIN, which drops polarity and links (export as JSON)"] += flat
+    lost = ["polarity"] * (round_.plan.polarity and round_.plan.v == 1)
+    lost += ["links"] * round_.plan.asks_links + ["spans' categories"] * bool(
+        round_.plan.schema.categories
+    )
+    if lost and (flat := sum(version.flat for version in new)):
+        notes[
+            f"answers from JSON-MIN or CSV, which drop {' and '.join(lost)} (export as JSON)"
+        ] += flat
     if strays:
         names = ", ".join(strays)
-        notes[f"files that are no JSON export of this round, left out ({names})"] += len(strays)
+        notes[f"files that are no export of this round, left out ({names})"] += len(strays)
     round_.save()
     if errors:
         raise errors[0]
@@ -93,6 +117,8 @@ def _files(paths: Iterable[str]) -> Iterator[tuple[str, bool]]:
 def _tasks(source: Source) -> list[Task] | None:
     """Decode an export, or return None for another file. Broken JSON is an error."""
     start = source.head.lstrip()
+    if source.suffix in (".csv", ".tsv") and is_export(source, DEFAULT_OPTIONS):
+        return read_tasks(source, DEFAULT_OPTIONS)
     if source.suffix != ".json" and not re.match(r"\[\s*[{\]]", start):
         return None
     content = source.stream.read()
@@ -117,7 +143,7 @@ def _collect(
         if data.get(ROUND_KEY) != round_.plan.id or role not in assignments or review is None:
             notes["tasks that are not of this round, left out"] += 1
             continue
-        drafts.setdefault(role, set()).update([review.id] if task.drafts else [])
+        drafts.setdefault(role, set()).update([review.id] if task.has_unsaved_work() else [])
         text = str(data.get("text"))
         versions += annotation_versions(
             task, review.id, emails, None if text == review.text else text

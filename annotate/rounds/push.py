@@ -20,13 +20,12 @@ from goldspan.corpora.files.written import update_folder
 from goldspan.corpora.readers.label_studio.tasks import REVIEW_KEY, Task
 
 from .attribution import attribute_answers
-from .label_config import MODEL_VERSION, instructions, label_config, open_tasks
+from .guideline import instructions
+from .label_config import label_config
 from .store import EXPORTS, IMPORTS, PLAN, Assignment, Round
+from .tasks import FIRST_MODEL_VERSION, MODEL_VERSION, open_tasks
 
 _TITLE_LENGTH = 50
-# Whoever opens a project's stream locks one of a task's annotations for a day, and whoever answers
-# uses it up. Spare ones keep a visitor from taking a task away from the project's owner.
-_MAX_ANNOTATIONS = 20
 
 
 def push(round_: Round, client: Client, advance: Callable[[float], None]) -> None:
@@ -85,12 +84,12 @@ def write_import_files(round_: Round) -> None:
     """Write an offline round's labelling config, instructions and task files."""
     folder, attribution = round_.folder / IMPORTS, attribute_answers(round_)
     files = {
-        folder / "config.xml": label_config(round_.plan).encode(),
+        folder / "config.xml": label_config(round_).encode(),
         folder / "instructions.html": instructions(round_).encode(),
     }
     for assignment in round_.plan.assignments:
         if assignment.supervisor:
-            config = label_config(round_.plan, supervisor=True)
+            config = label_config(round_, supervisor=True)
             files[folder / "config-supervisor.xml"] = config.encode()
         if not assignment.replaced_by:
             tasks = list(open_tasks(round_, assignment, attribution).values())
@@ -107,6 +106,11 @@ def _push_assignment(
     listings: list[list[Project]],
 ) -> None:
     found = projects_of(round_, assignment, listings.pop() if listings else client.projects())
+    if found and found[0].model_version == FIRST_MODEL_VERSION:
+        # The page of version 1 cannot show today's tasks, so more work needs a new project.
+        if tasks.keys() <= set(client.stored_reviews(found[0].id)):
+            return
+        found = [one for one in found if one.model_version != FIRST_MODEL_VERSION]
     if not found and not tasks:
         return
     project = found[0].id if found else client.create_project(project_settings(round_, assignment))
@@ -151,12 +155,14 @@ def project_settings(round_: Round, assignment: Assignment) -> dict[str, Any]:
     return {
         "title": _title(round_, assignment),
         "description": f"For {assignment.annotator} only. {_mark(round_, assignment)}",
-        "label_config": label_config(round_.plan, supervisor=assignment.supervisor),
-        "expert_instruction": instructions(round_),
+        "label_config": label_config(round_, supervisor=assignment.supervisor),
+        "expert_instruction": instructions(round_, supervisor=assignment.supervisor),
         "model_version": MODEL_VERSION,
         "show_collab_predictions": True,
         "enable_empty_annotation": True,
-        "maximum_annotations": _MAX_ANNOTATIONS,
+        # The home page counts a task as done once it has this many.
+        "maximum_annotations": 1,
+        "skip_queue": "REQUEUE_FOR_ME",
     }
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Literal, Self, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -14,15 +14,19 @@ from msgspec import Struct
 from goldspan.annotate.selection_source import RANDOM
 from goldspan.corpora import GoldspanError, InputError, Review
 from goldspan.corpora.files.atomic import atomic_file, atomic_folder
+from goldspan.corpora.readers.label_studio.polarity import is_opinion
 from goldspan.corpora.readers.label_studio.tasks import ResultItem
 from goldspan.corpora.record import FORMAT_VERSION
 from goldspan.corpora.schema import Schema
 
-ROUND_VERSION = 1
+# From version 2 on, a task's id is masked, and a span's polarity is part of its label.
+ROUND_VERSION = 2
 PLAN, SAMPLE, LOG, DISPUTES = "round.json", "sample.jsonl", "pulled.jsonl", "disputes.jsonl"
 GUIDELINE, IMPORTS, EXPORTS = "guideline.txt", "import", "exports"
 
 Record = TypeVar("Record")
+# Which links are pre-filled. With "none", annotators are not asked for any.
+ShownLinks = Literal["all", "confident", "none"]
 
 
 class RoundSettings(Struct):
@@ -38,6 +42,7 @@ class RoundSettings(Struct):
     # The share of the sample that is drawn at random all the same.
     random: float = 1.0
     schema: Schema | None = None
+    links: bool = True
 
 
 class Assignment(Struct, omit_defaults=True):
@@ -49,7 +54,7 @@ class Assignment(Struct, omit_defaults=True):
     supervisor: bool = False
     replaced_by: str | None = None
     project: int | None = None
-    drafts: list[str] = []
+    drafts: list[str] = []  # The reviews with work that was not submitted, or not updated.
     # An import that the server took on in the background, and that was not seen to end.
     import_job: int | None = None
 
@@ -63,6 +68,7 @@ class RoundPlan(Struct, kw_only=True):
     settings: RoundSettings
     labels: list[str]
     polarity: bool
+    links: ShownLinks = "all"
     # What the labels stand for, and the categories to ask for. Rounds of release 0.1.0 have none.
     schema: Schema = msgspec.field(default_factory=Schema)
     # The reviews of the random part, in a round whose other reviews a model chose.
@@ -70,6 +76,11 @@ class RoundPlan(Struct, kw_only=True):
     offline: bool = False
     server: str | None = None
     assignments: list[Assignment] = msgspec.field(name="queues")
+
+    @property
+    def asks_links(self) -> bool:
+        """Tell whether annotators are to link Opinions to their targets."""
+        return self.links != "none" and any(map(is_opinion, self.labels))
 
 
 class AnnotationVersion(Struct, omit_defaults=True, kw_only=True):
@@ -89,7 +100,7 @@ class AnnotationVersion(Struct, omit_defaults=True, kw_only=True):
 
     @property
     def flat(self) -> bool:
-        """Tell whether it came from JSON-MIN, which has no region ids, polarity or links."""
+        """Tell whether it came from JSON-MIN or CSV, which have no region ids or links."""
         return bool(self.result) and self.result[0].id is None
 
 

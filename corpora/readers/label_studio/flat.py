@@ -13,7 +13,7 @@ from goldspan.corpora.errors import InputError
 from goldspan.corpora.tables.table import Table
 
 from .polarity import polarity_of
-from .tasks import Annotation, ResultItem, ResultValue, Task
+from .tasks import OWN_TAGS, SPAN_CATEGORY_TAG, Annotation, ResultItem, ResultValue, Task
 
 # The type of an item that stands for choices whose spans are not known.
 UNTIED = "untied"
@@ -98,9 +98,11 @@ def _controls(groups: list[list[_FlatRow]]) -> dict[str, bool]:
                 field = row[name]
                 differs = (field or None) != (group[0].get(name) or None)
                 bare = isinstance(field, list) and any(isinstance(one, str) for one in field)
-                if bare and (differs or all(polarity_of(str(one)) for one in field)):
+                if name == SPAN_CATEGORY_TAG or (
+                    bare and (differs or all(polarity_of(str(one)) for one in field))
+                ):
                     controls[name] = True
-                elif differs or _kind(field):
+                elif differs or _kind(field) or name in OWN_TAGS:
                     controls.setdefault(name, False)
         for name in group[0].keys() - _NOT_DATA:
             if group[0][name] and any(name not in row for row in group):
@@ -135,8 +137,8 @@ def _items(name: str, field: Any, for_spans: bool) -> Iterator[ResultItem]:
     for each in field if isinstance(field, list) else [field]:
         if kind := _kind(each):
             value = msgspec.convert(each, ResultValue)
-            whole = value.start is None
-            yield ResultItem(kind, value=value, to_name=name, from_name=name if whole else None)
+            control = name if value.start is None or name in OWN_TAGS else None
+            yield ResultItem(kind, value=value, to_name=name, from_name=control)
         elif each not in (None, "") and (for_spans or isinstance(field, list | dict)):
             yield ResultItem(UNTIED)
         elif each not in (None, ""):

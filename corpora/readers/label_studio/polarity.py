@@ -1,20 +1,18 @@
 """Moves polarity from spans, where Label Studio shows it, to the record's links.
 
-Each link takes the first of these that exists:
+Each link takes the polarity on the relation itself, else its Opinion's, else its target's unless
+that is `conflict`. That is all on a round's page, which shows every span's polarity.
 
-1. The polarity on the relation itself.
-2. The target's, if the annotator corrected only that, and both were pre-filled alike.
-3. The Opinion's.
-4. The target's, unless it is `conflict`.
-
-A target takes its links' polarity if it had none, or if it still has the pre-filled one against an
-Opinion that the annotator corrected.
+Other pages, such as that of version 1, show a polarity only while its span is selected. There, a
+correction at one end of a pre-filled link holds for the other, and a target without a polarity
+takes its links'.
 """
 
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import cast
 
 from goldspan.corpora.record import Link, Polarity, Span
 
@@ -27,6 +25,19 @@ _WORDS: dict[Polarity, str] = {
 _POLARITIES = {word: polarity for polarity, words in _WORDS.items() for word in words.split()}
 _NAMED_ENTITIES = ("Person", "Movie")
 _DEGREE = re.compile(r"^(?:very|strongly|slightly|somewhat|weakly)[ _-]")
+_JOINED = re.compile(rf"(.+) \(({'|'.join(_WORDS)})\)")
+
+
+def join_label(label: str, polarity: Polarity | None) -> str:
+    """Return the label that a round's page has for a span, such as `Feature (negative)`."""
+    return f"{label} ({polarity})" if polarity else label
+
+
+@lru_cache(maxsize=1024)
+def split_label(joined: str) -> tuple[str, Polarity | None]:
+    """Undo `join_label`."""
+    found = _JOINED.fullmatch(joined)
+    return (found[1], cast(Polarity, found[2])) if found else (joined, None)
 
 
 @lru_cache(maxsize=1024)
@@ -61,13 +72,17 @@ class _SpanPolarity:
 
 def link_spans(
     spans: Sequence[Span],
-    prefilled: Mapping[int, Polarity | None],
+    prefilled: Mapping[int, Polarity | None] | None,
     relations: Mapping[int, Mapping[int, Polarity | None]],
 ) -> list[Link]:
     """Make the links, and move each Opinion's polarity to them and on to targets that need it.
 
     `relations[opinion][target]` is the polarity on the relation itself, which outweighs the spans'.
+    `prefilled` is None where the page showed every polarity, so that no target's may change.
     """
+    shown = prefilled is None
+    if prefilled is None:
+        prefilled = {at: span.polarity for at, span in enumerate(spans)}
     links: list[Link] = []
     updated: set[int] = set()
     for at, span in enumerate(spans):
@@ -84,7 +99,7 @@ def link_spans(
                 follows = bool(stated or (opinion.submitted and is_aspect))
             else:
                 follows = _is_outdated(target, opinion)
-            if follows:
+            if follows and not shown:
                 updated.add(target_at)
     for target_at in updated:
         own = [link.polarity for link in links if link.target == target_at and link.polarity]

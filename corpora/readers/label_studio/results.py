@@ -14,8 +14,8 @@ from goldspan.corpora.validate import TRIMMED
 
 from .categories import text_categories
 from .flat import UNTIED
-from .polarity import is_opinion, link_spans, polarity_of
-from .tasks import CATEGORY_TAGS, SPAN_CATEGORY_TAG, ResultError, ResultItem, ResultValue
+from .polarity import is_opinion, link_spans, polarity_of, split_label
+from .tasks import CATEGORY_TAGS, LABEL_TAG, SPAN_CATEGORY_TAG, ResultError, ResultItem, ResultValue
 
 # In a record's `meta`: what was chosen for the whole text, by the name of the control.
 CHOICES_KEY = "choices"
@@ -50,7 +50,7 @@ def with_result(
 
 
 def from_result(
-    items: Iterable[ResultItem],
+    items: Sequence[ResultItem],
     text: str,
     notes: Counter[str],
     labels: Collection[str] | None = None,
@@ -78,10 +78,13 @@ def from_result(
         return ordered, None
     index = {key: position for position, key in enumerate(keys)}
     places = {name: index[key] for name, key in by_id.items() if name is not None}
-    # goldspan ends the id of a pre-filled span in its polarity, as in `s3-negative`.
+    # Rounds of version 1 end the id of a pre-filled span in its polarity, as in `s3-negative`.
     prefilled = {at: _NAMES.get(str(name).rpartition("-")[2]) for name, at in places.items()}
-    links = link_spans(ordered, prefilled, _relations(relations, ordered, places, notes))
-    return ordered, links or None
+    own = any(item.from_name == LABEL_TAG for item in items)
+    joined = _relations(relations, ordered, places, notes)
+    links = link_spans(ordered, None if own else prefilled, joined)
+    # A flat export has lost its relations, so every Opinion would seem to judge the whole.
+    return ordered, links if links and (places or not own) else None
 
 
 def whole_text_choices(items: Iterable[ResultItem]) -> dict[str, str]:
@@ -112,11 +115,16 @@ def _gather(
         elif kind == "labels":
             # A second Labels tag gives the region a second item. Flat exports have no ids.
             key = repr((value.start, value.end)) if item.id is None else item.id
-            region = by_id.get(key)
+            region, names = by_id.get(key), value.labels or ()
+            polarities: list[str] = []
+            if item.from_name == LABEL_TAG:
+                pairs = list(map(split_label, names))
+                names, polarities = [name for name, _ in pairs], [one for _, one in pairs if one]
             if region and (region.value.start, region.value.end) == (value.start, value.end):
-                region.labels = [*region.labels, *(value.labels or ())]
+                region.labels = [*region.labels, *names]
+                region.choices = [*region.choices, *polarities]
             else:
-                by_id[key] = region = _Region(item.id, value, value.labels or ())
+                by_id[key] = region = _Region(item.id, value, names, polarities)
                 regions.append(region)
         elif kind in ("choices", "taxonomy"):
             choices.append((item, value))

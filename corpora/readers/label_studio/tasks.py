@@ -5,14 +5,20 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
+from .masking import REVIEW_KEY as REVIEW_KEY
+from .masking import unmasked
+
 # What goldspan adds to a task's data. The server keeps no key of ours but these.
-ROUND_KEY, REVIEW_KEY = "goldspan_round", "goldspan_id"
+ROUND_KEY = "goldspan_round"
 PERSON_KEY, MODE_KEY = "goldspan_annotator", "goldspan_mode"
 PREFILLED, BLIND, RULING = "pre-filled", "blind", "ruling"
 # In the data of a task that asks for aspect categories, and the two controls that do.
 CATEGORIES_KEY = "goldspan_asks_categories"
 SPAN_CATEGORY_TAG, TEXT_CATEGORIES_TAG = "goldspan_category", "goldspan_categories"
 CATEGORY_TAGS = (SPAN_CATEGORY_TAG, TEXT_CATEGORIES_TAG)
+# The control whose labels may end in a polarity. Rounds of version 1 had a control for each.
+LABEL_TAG = "goldspan_label"
+OWN_TAGS = (LABEL_TAG, *CATEGORY_TAGS)
 
 
 class ResultError(ValueError):
@@ -119,6 +125,11 @@ class Annotation(Struct):
         return max(decisions, key=lambda each: each.id, default=Decision()).accepted is False
 
 
+class _Draft(Struct):
+    annotation: int | None = None
+    result: list[ResultItem] | None = None
+
+
 class Task(Struct):
     """A text to annotate, with its other data, its annotations and its predictions."""
 
@@ -132,6 +143,19 @@ class Task(Struct):
 
     def __post_init__(self) -> None:
         self.annotations = self.annotations or self.completions
+        self.data = unmasked(self.data)
+
+    def has_unsaved_work(self) -> bool:
+        """Say whether it has a draft that is no answer yet, or differs from the one it edits."""
+        saved = {one.id: one.result for one in self.annotations if not one.was_cancelled}
+        for raw in self.drafts:
+            try:
+                draft = msgspec.json.decode(raw, type=_Draft)
+            except msgspec.ValidationError:  # Some routes give only its id.
+                return True
+            if not saved or (draft.annotation and draft.result != saved.get(draft.annotation)):
+                return True
+        return False
 
     def prediction(self) -> list[ResultItem] | None:
         """Return the task's pre-labels, or None if it has none.

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from goldspan.corpora import write_reviews
+from goldspan.corpora.readers.label_studio.masking import unmasked
 from goldspan.workflows.tagging.training import train_tagger
 
 from ...invented import SMALL, parse, sentences
@@ -60,6 +61,7 @@ def answer():
     def run(folder, name, edit=lambda task, result: result):
         tasks = json.loads((folder / "import" / f"{name}.json").read_text())
         for number, task in enumerate(tasks, 1):
+            task["data"] = unmasked(task["data"])
             result = edit(task["data"], task["predictions"][0]["result"])
             time = "2026-05-01T10:00:00Z"
             own = {"id": number, "completed_by": 1, "result": result, "created_at": time}

@@ -284,15 +284,37 @@ def test_spans_polarity_and_links_survive_the_trip():
         ({"s0": "neutral", "s1": "positive"}, "neutral", "positive"),
     ],
 )
-def test_the_end_of_a_link_that_was_corrected_wins(changes, feature, link):
+def test_in_version_1_the_end_of_a_link_that_was_corrected_wins(make, changes, feature, link):
+    result = [{"type": "relation", "from_id": "s1-negative", "to_id": "s0-negative"}]
+    for name, start, label in (("s0", 4, "Feature"), ("s1", 12, "Opinion")):
+        value = {"start": start, "choices": [changes.get(name, "negative")]}
+        result.append(make.span(start, start + 4, label, f"{name}-negative"))
+        result.append({"id": f"{name}-negative", "type": "choices", "value": value})
+    spans, links, _ = read(result)
+    assert (spans[0].polarity, links) == (feature, [Link(0, 1, link)])
+
+
+@pytest.mark.parametrize(
+    ("labels", "feature", "link"),
+    [
+        (("Feature (positive)", "Opinion"), "positive", "positive"),
+        (("Feature (negative)", "Opinion (positive)"), "negative", "positive"),
+        (("Feature", "Opinion (positive)"), None, "positive"),
+        (("Feature (conflict)", "Opinion"), "conflict", None),
+    ],
+)
+def test_each_span_keeps_the_sign_that_the_page_showed(labels, feature, link):
     spans = [Span(4, 8, "Feature", "negative"), Span(12, 16, "Opinion")]
     links = [Link(0, 1, "negative")]
     result = to_result(Review(id="r", text="The plot is dull, awful.", spans=spans, links=links))
-    for item in result:
-        if item["type"] == "choices" and item["id"][:2] in changes:
-            item["value"]["choices"] = [changes[item["id"][:2]]]
+    for item, label in zip(result, labels, strict=False):
+        item["value"]["labels"] = [label]
     spans, links, _ = read(result)
-    assert (spans[0].polarity, links) == (feature, [Link(0, 1, link)])
+    assert (spans[0], links) == (Span(4, 8, "Feature", feature), [Link(0, 1, link)])
+
+
+def test_a_label_of_another_config_is_not_split(make):
+    assert read([make.span(4, 8, "Plot (negative)")])[0] == [Span(4, 8, "Plot (negative)")]
 
 
 @pytest.mark.parametrize("tones", [("positive", "negative"), ("negative", "negative")])

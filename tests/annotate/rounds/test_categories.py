@@ -10,6 +10,7 @@ from goldspan import AspectCategory, GoldspanError, Link, Review, Span
 from goldspan.annotate.agreement.categories import masi_alpha
 from goldspan.annotate.rounds.store import Round
 from goldspan.corpora import write_reviews
+from goldspan.corpora.readers.label_studio.masking import unmasked
 
 SCHEMA = {
     "guideline": "Mark what the guest judges.",
@@ -55,7 +56,7 @@ def submit(folder, make):
         tasks = json.loads((folder / "import" / f"{name}.json").read_text())
         for task in tasks:
             result = json.loads(json.dumps(task["predictions"][0]["result"]))
-            for item in result if task["data"]["goldspan_id"] == "r0" else ():
+            for item in result if unmasked(task["data"])["goldspan_id"] == "r0" else ():
                 if (value := values.get(item.get("from_name"))) is not None:
                     item["value"][item["type"]] = value
             task["annotations"] = [make.annotation(result, by=len(name))]
@@ -71,7 +72,7 @@ def first(reviews):
 
 def test_the_page_shows_the_schema_in_its_order_and_as_text(folder):
     config = ElementTree.parse(folder / "import" / "config.xml")
-    keys = [(one.get("value"), one.get("hotkey")) for one in config.iter("Label")]
+    keys = [(one[0].get("value"), one[0].get("hotkey")[0]) for one in config.find(".//Labels")]
     assert keys == [("Staff", "1"), ("Room", "2"), ("Opinion", "3")]
     assert [one.get("value") for one in config.find(".//Taxonomy")] == list(SCHEMA["categories"])
     assert "$US" not in (folder / "import" / "config.xml").read_text()

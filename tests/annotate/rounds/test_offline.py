@@ -11,6 +11,7 @@ import pytest
 from goldspan.annotate.curation.merge import curate_answers
 from goldspan.annotate.rounds.store import Round
 from goldspan.corpora import GoldspanError, Review, Span, write_reviews
+from goldspan.corpora.readers.label_studio.masking import unmasked
 from goldspan.rules.pack.loading import load_pack
 from goldspan.workflows.annotation.rounds import open_round, pull_round
 from goldspan.workflows.answers import load_answers
@@ -29,7 +30,7 @@ def tasks_of(folder, name):
 
 
 def keys_of(folder, name):
-    return [task["data"]["goldspan_id"] for task in tasks_of(folder, name)]
+    return [unmasked(task["data"])["goldspan_id"] for task in tasks_of(folder, name)]
 
 
 @pytest.fixture
@@ -55,13 +56,15 @@ def test_open_writes_prefilled_and_blind_tasks_and_the_packs_guideline(cli, silv
     tasks = [task for name in TEAM for task in tasks_of(folder, name)]
     assert Counter("predictions" in task for task in tasks) == {True: 27, False: 3}
     result = next(task for task in tasks if "predictions" in task)["predictions"][0]["result"]
-    assert Counter(item["type"] for item in result) == {"labels": 3, "choices": 2, "relation": 1}
+    labels = [item["value"]["labels"] for item in result if item["type"] != "relation"]
+    assert labels == [["Feature (negative)"], ["Opinion"], ["Movie"]] and len(result) == 4
     config = ElementTree.parse(folder / "import" / "config.xml")
-    assert [(one.get("value"), one.get("hotkey")) for one in config.iter("Label")] == [
-        ("Person", "1"),
-        ("Movie", "2"),
-        ("Feature", "3"),
-        ("Opinion", "4"),
+    groups = config.find(".//Labels")
+    assert [(one[0].get("value"), "".join(x.get("hotkey")[0] for x in one)) for one in groups] == [
+        ("Person", "1zxcv"),
+        ("Movie", "2tyio"),
+        ("Feature", "3qwer"),
+        ("Opinion", "4asdf"),
     ]
     assert (folder / "guideline.txt").read_text() == load_pack("movie", fitted=False).guideline
 
@@ -181,7 +184,7 @@ def test_a_round_without_answers_asks_for_a_pull(folder):
 
 
 def test_a_newer_format_is_refused(cli, folder):
-    (folder / "round.json").write_text('{"v": 2}')
+    (folder / "round.json").write_text('{"v": 3}')
     assert "Upgrade goldspan" in cli("round", "status", folder, code=1).stderr
 
 
@@ -213,7 +216,7 @@ def test_the_supervisor_gets_each_dispute_once_and_has_the_last_word(cli, folder
     assert sent == [1, 0]
     cli("round", "adjudicate", folder, "--supervisor", "lead@example.org")
     (task,) = tasks_of(folder, "lead@example.org.disputes")
-    assert task["data"]["goldspan_id"] == disputed
+    assert unmasked(task["data"])["goldspan_id"] == disputed
     assert "The [plot] is dull, but Lupino…  Feature: 1 of 2" in task["data"]["dispute"]
     answer("lead@example.org.disputes", result=[make.span(0, 4, "Opinion")])
     answer("ann01", 1, minute=30)

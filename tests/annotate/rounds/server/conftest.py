@@ -59,7 +59,7 @@ def page():
     assert chromium, "These tests need Chromium on PATH."
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(viewport={"width": 1366, "height": 800}, ignore_https_errors=True)
+        page = browser.new_page(viewport={"width": 1366, "height": 768}, ignore_https_errors=True)
         page.set_default_timeout(90_000)
         page.route("**/heidi-tips**", lambda route: route.abort())
         yield page

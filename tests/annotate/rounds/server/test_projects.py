@@ -1,11 +1,15 @@
 """Answers survive changes to the projects, the team and the server."""
 
 import json
+import shutil
 from collections import Counter
+from pathlib import Path
 
 import pytest
 
-from goldspan.workflows.annotation.rounds import open_round, pull_round
+from goldspan.annotate.rounds.push import project_settings
+from goldspan.annotate.rounds.store import Round
+from goldspan.workflows.annotation.rounds import adjudicate_round, open_round, pull_round
 from goldspan.workflows.annotation.studio import start_studio
 from goldspan.workflows.answers import load_answers
 
@@ -65,7 +69,39 @@ def test_a_team_changes_midway_and_a_visitor_takes_no_task(cli, studio, api, sil
     assert answers.blind == unmarked and len(unmarked) == 4
 
 
-@pytest.mark.parametrize("kind", ["JSON", "JSON_MIN"])
+def test_a_pull_gives_back_what_a_visitor_answered(studio, api, silver, tmp_path):
+    (person,) = open_round(silver, tmp_path / "visited", ["ann06"], size=3).people
+    owner = sign_up(studio, "ann06@example.org")
+    assert (work(api, person.link, count=1), work(owner, person.link)) == (1, 2)
+    pull_round(tmp_path / "visited")
+    assert work(owner, person.link) == 1
+    assert api.get(f"/api/projects/{project_of(person.link)}/").json()["finished_task_number"] == 3
+
+
+def test_a_project_of_version_1_gets_no_task_that_its_page_cannot_show(api, tmp_path):
+    stored = Path(__file__).parents[3] / "stored/v1/round"
+    folder = shutil.copytree(
+        stored, tmp_path / "old", ignore=shutil.ignore_patterns("bo.json", "pulled.jsonl")
+    )
+    round_, old = Round(folder), {"label_config": (stored / "import/config.xml").read_text()}
+    settings = project_settings(round_, round_.assignment_of("bo")) | old
+    project = api.post("/api/projects/", json=settings | {"model_version": "goldspan"}).json()["id"]
+    api.post(
+        f"/api/projects/{project}/import", json=json.loads((stored / "import/bo.json").read_text())
+    )
+    round_.plan.offline = False
+    round_.save()
+    assert work(api, f"/projects/{project}/", lambda result: [], count=1) == 1
+
+    _, bo, chief = adjudicate_round(folder, "chief").people
+    assert (bo.answered, project_of(bo.link), len(export(api, chief.link))) == (1, project, 1)
+    api.delete(f"/api/tasks/{export(api, bo.link)[-1]['id']}/").raise_for_status()
+    _, bo, _ = adjudicate_round(folder).people
+    assert project_of(bo.link) != project and work(api, bo.link) == 3
+    assert pull_round(folder).people[1].answered == 4
+
+
+@pytest.mark.parametrize("kind", ["JSON", "JSON_MIN", "CSV"])
 def test_offline_files_go_through_a_server_and_come_back(cli, api, silver, tmp_path, kind):
     folder = tmp_path / "offline"
     open_round(silver, folder, ["ann01"], size=3, blind=0, offline=True)
@@ -76,11 +112,14 @@ def test_offline_files_go_through_a_server_and_come_back(cli, api, silver, tmp_p
     link = f"/projects/{project}/"
     work(api, link, count=1)
     work(api, link, lambda result: [], count=1)
-    (tmp_path / "download.json").write_text(json.dumps(export(api, link, kind)))
-    cli("round", "pull", folder, tmp_path / "download.json")
-    for source in (folder, tmp_path / "download.json"):
+    download = tmp_path / ("download.csv" if kind == "CSV" else "download.json")
+    query = {"exportType": kind, "download_all_tasks": True}
+    download.write_bytes(api.get(f"/api/projects/{project}/export", params=query).content)
+    cli("round", "pull", folder, download)
+    for source in (folder, download):
         votes = load_answers(source).votes
         assert [(vote.annotator, len(vote.spans)) for vote in votes] == [("ann01", 3), ("ann01", 0)]
+        assert votes[0].spans[0].polarity == "negative"
 
 
 def test_a_restart_keeps_the_links_and_the_work(cli, studio, api, silver, tmp_path):
