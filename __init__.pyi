@@ -58,6 +58,9 @@ from .workflows.labelling.rules import import_catalog as import_catalog
 from .workflows.labelling.rules import new_pack as new_pack
 from .workflows.labelling.rules import report_rules as report_rules
 from .workflows.labelling.suggesting import suggest_rules as suggest_rules
+from .workflows.project.advance import advance_project as advance_project
+from .workflows.project.starting import init_project as init_project
+from .workflows.project.status import project_status as project_status
 from .workflows.recommend.evaluate import evaluate_recommenders as evaluate_recommenders
 from .workflows.recommend.fit import fit_recommender as fit_recommender
 from .workflows.recommend.fit import load_recommender as load_recommender

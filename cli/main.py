@@ -47,6 +47,7 @@ def _describe(error: OSError) -> str:
 
 # The commands in the order in which a project meets them. Any other is listed last.
 _STAGES = {
+    "Run a project": ("init", "next", "status"),
     "Label with rules and models": ("label", "merge", "rules", "catalog", "show"),
     "Have people validate": ("studio", "round", "agree", "curate"),
     "Train and tag": ("train", "tag", "evaluate", "curve", "ablate", "tune"),
@@ -98,7 +99,7 @@ class _Goldspan(click.Group):
 def main() -> None:
     """From unlabelled reviews to a validated span corpus, a tagger and recommendations.
 
-    Start with `goldspan label reviews.csv -o silver.jsonl`. Every command takes --help.
+    Start with `goldspan init DIR --from reviews.csv`, or with any one stage. Every command takes --help.
     """
 
 

@@ -19,7 +19,7 @@ def options(command=main, path="goldspan"):
 
 
 def test_the_help_lists_every_command_once_and_whole(cli):
-    text = cli("--help").stdout.split("Label with rules:")[1]
+    text = cli("--help").stdout.split("Run a project:")[1]
     assert sorted(re.findall(r"^  (\w+)", text, re.MULTILINE)) == sorted(main.commands)
     assert text.index("  label") < text.index("  round") < text.index("  train")
     assert "..." not in text

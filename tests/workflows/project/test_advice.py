@@ -1,0 +1,29 @@
+"""The advice follows from what the last round gained."""
+
+import numpy as np
+import pytest
+
+from goldspan.workflows.project.advice import judge_last_round
+from goldspan.workflows.project.history import Candidate, Scored
+
+
+def scored(rounds, right):
+    """A source, or a model of so many rounds, that has each review right or wrong."""
+    candidate = Candidate(name=f"model-{rounds}", digest="", labels=[], rounds=["round"] * rounds)
+    return Scored(candidate, np.array([(2.0 * each, 2.0) for each in right]))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rounds", "action", "words"),
+    [
+        ([1, 0] * 50, [1, 1, 1, 0] * 25, 2, "go on", "the last round helped"),
+        ([1, 1, 1, 0] * 25, [1, 0] * 50, 2, "check the answers", "did harm"),
+        ([1, 0] * 500, [0, 1] + [1, 0] * 499, 2, "stop", "gained less than 0.02"),
+        ([1, 0] * 50, [0, 1] * 5 + [1, 0] * 45, 2, "enlarge the test", "too small to tell"),
+        ([1, 0] * 5, [1, 0] * 5, 2, "enlarge the test", "with 10 reviews, is too small"),
+        ([1, 0] * 50, [1, 0] * 50, 1, "go on", "One round shows no trend"),
+    ],
+)
+def test_the_advice(before, after, rounds, action, words):
+    advice = judge_last_round([scored(rounds - 1, before), scored(rounds, after)], "next", 100)
+    assert advice.action == action and words in advice.text

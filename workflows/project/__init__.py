@@ -1,0 +1,1 @@
+"""Runs a whole annotation project from one folder: `init`, `next` and `status`."""
