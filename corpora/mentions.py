@@ -5,6 +5,7 @@ import unicodedata
 from array import array
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from math import nan
 
@@ -71,8 +72,7 @@ class Mentions:
     sign: NDArray[np.int8]
     # False where the span had no score, no polarity and no link with a polarity.
     judged: NDArray[np.bool_]
-    # The span's confidence, or 1 if it has only a score. NaN where its labels state no doubt, as
-    # people's do.
+    # The span's confidence, or 1 if it has only a score. NaN where the mention is `given`.
     confidence: NDArray[np.float32]
     # Row i's links are link_bounds[i]:link_bounds[i + 1] of the columns that follow.
     link_bounds: NDArray[np.int64]
@@ -96,6 +96,11 @@ class Mentions:
         return len(self.review)
 
     @property
+    def given(self) -> NDArray[np.bool_]:
+        """Say for each mention whether its labels state no doubt, as people's do."""
+        return np.isnan(self.confidence)
+
+    @cached_property
     def link_row(self) -> NDArray[np.intp]:
         """Return the row that each link belongs to."""
         return np.repeat(np.arange(len(self)), np.diff(self.link_bounds))
@@ -151,7 +156,7 @@ def find_mentions(reviews: Iterable[Review], labels: Collection[str] | None = No
                     score, judged = sum(signs) / (len(signs) or 1), bool(signs)
                 sign = (score > 0) - (score < 0)
             scores.append(sign if score is None else score)
-            if span.votes or (span.confidence is None and span.score is None):
+            if span.votes is not None or (span.confidence is None and span.score is None):
                 confidences.append(nan)
             else:
                 confidences.append(1 if span.confidence is None else span.confidence)

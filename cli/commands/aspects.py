@@ -22,8 +22,11 @@ _FILE = click.Path(dir_okay=False)
 @click.command()
 @inputs_argument
 @click.option("-o", "--output", "out", metavar="OUT", type=_FILE, help="Write a .csv or .json.")
-@click.option("--html", metavar="OUT", type=_FILE, help="Write a page with charts.")
+@click.option("--html", metavar="OUT", type=_FILE, help="Write a page to explore.")
 @click.option("--tuples", metavar="OUT", type=_FILE, help="Write Cornac's sentiment tuples.")
+@click.option(
+    "--gold", metavar="FILE", help="A validated random sample of the input, to correct counts by."
+)
 @click.option("--item", "items", multiple=True, metavar="ID", help="Only this item, or title.")
 @click.option("--aspect", "aspects", multiple=True, metavar="WORD", help="Only this aspect.")
 @click.option(
@@ -78,8 +81,8 @@ def aspects(
     """Summarise what people praise and blame, overall and for each item.
 
     Reviews without spans or polarity are tagged on the way. With the categories of --schema, or
-    of a tagger or the input, it sums up by category too. --item, --aspect and --label can be
-    repeated.
+    of a tagger or the input, it sums up by category too. The counts are the tagger's, unless --gold
+    corrects them. --item, --aspect and --label can be repeated.
     """
     from goldspan.reports.aspects import format_summary
     from goldspan.reports.wording import plural

@@ -4,13 +4,17 @@ import sys
 import tempfile
 from array import array
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goldspan.corpora.categories import category_pairs
+from goldspan.corpora.errors import GoldspanError
 from goldspan.corpora.ids import authored_key
 from goldspan.corpora.mentions import SIGNS, Mentions, find_mentions
+from goldspan.corpora.ratings.origins import Origin, origin_of
+from goldspan.corpora.ratings.values import read_values
 from goldspan.corpora.readers.plain.tuples import holds_tuples
 from goldspan.corpora.record import Review
 
@@ -44,6 +48,11 @@ class AspectCorpus:
     def __init__(self) -> None:
         self.ids: list[str] = []
         self.users: list[str | None] = []
+        self.languages: list[str | None] = []
+        # As they were typed.
+        self.ratings: list[int | float | str | None] = []
+        self.times: list[int | float | str | None] = []
+        self.fingerprints: list[bytes] = []
         # An index into `items`, or -1.
         self.item: list[int] = []
         # Shops show one review under every colour and size of a product.
@@ -58,6 +67,7 @@ class AspectCorpus:
         self.implicit = array("i")
         self._texts = tempfile.TemporaryFile()  # noqa: SIM115
         self._offsets = [0]
+        self._origins: list[Origin] = []
         self._passages = array("q")
 
     def read(self, reviews: Iterable[Review]) -> None:
@@ -66,6 +76,18 @@ class AspectCorpus:
         review = self.mentions.review
         owners = np.where(np.array(self.seen_elsewhere, bool)[review], -1, review)
         self.boilerplate = find_boilerplate(self._passages, owners, self.mentions.sign != 0)
+
+    @cached_property
+    def rating_signs(self) -> NDArray[np.intp]:
+        """Return 1 for each review that likes its item, -1 for one that dislikes it, or else 0."""
+        try:
+            values, scale = read_values(self.ratings, origins=self._origins)
+        except GoldspanError:  # Ratings only help to choose quotes, so unclear ones stop nothing.
+            scale = None
+        if scale is None:
+            return np.zeros(len(self.ids), np.intp)
+        ratings = np.array(values, float)
+        return (ratings >= scale.liked_from).astype(np.intp) - (ratings <= scale.disliked_to)
 
     def text(self, review: int) -> str:
         """Return the text of the review with this number, or "" if it has nothing to quote."""
@@ -104,6 +126,11 @@ class AspectCorpus:
                 continue
             self.ids.append(review.id)
             self.users.append(review.user)
+            self.languages.append(review.language)
+            self.ratings.append(review.rating)
+            self._origins.append(origin_of(review))
+            self.times.append(review.time)
+            self.fingerprints.append(mark)
             self.item.append(item)
             self.seen_elsewhere.append(mark in prints)
             prints.add(mark)

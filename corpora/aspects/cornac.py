@@ -7,8 +7,8 @@ from pathlib import Path
 from goldspan.corpora.errors import GoldspanError
 from goldspan.corpora.files.atomic import atomic_file
 
+from .cells import AspectIndex
 from .collect import AspectCorpus
-from .summary import AspectIndex
 
 # Stands for the opinion where an aspect is judged without one, as in "there is no plot".
 NO_OPINION = "(none)"

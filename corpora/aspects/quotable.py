@@ -1,7 +1,7 @@
 """Decides which mentions may be quoted as praise or blame. No quote is better than a wrong one.
 
 `quote_merits` reads only numbers, so it works in any language. `is_direct` then reads the sentence.
-The constants were chosen on train parts of left-out domains, with benchmarks/aspects.py.
+The constants were chosen on train parts of left-out domains, with benchmarks/summaries.py.
 """
 
 import re
@@ -13,13 +13,13 @@ from goldspan.corpora.mentions import Mentions
 
 # Labels that state no doubt, such as people's, have a merit above this, and a model's at most this.
 GIVEN = 1.0
-_LEAST_FOR_BLAME, _LEAST_FOR_PRAISE = 0.68, 0.78
-# What is left of a model's confidence if the review's rating is on the other side.
-_AGAINST_RATING = 0.8
+# The least confidence, where the review's rating disagrees, says nothing, or agrees. People who
+# like an item often blame another, and the praise of those who dislike it is seldom to the point.
+_LEAST_FOR_BLAME, _LEAST_FOR_PRAISE = (0.8, 0.65, 0.5), (np.inf, 0.82, 0.78)
 # "The staff were kind" is more often a judgement than "kind staff".
-_OPINION_FIRST = 0.93
-# A sentence that praises the product says no more than its rating.
-_WHOLE_ITEM = ("product", "products", "item", "items", "purchase")
+_OPINION_FIRST = 0.88
+# A sentence that judges "the product" says no more than its rating.
+_WHOLE_ITEM = re.compile(r"\b(?:product|item|purchase)s?$")
 
 _INDIRECT = re.compile(
     r"""[?？؟¿] | ['’]d\b | \b(?:
@@ -34,6 +34,7 @@ _INDIRECT = re.compile(
     )(?:n['’]?t)?\b""",
     re.IGNORECASE | re.VERBOSE,
 )
+_CONTRAST = re.compile(r"\b(?:but|(?:al)?though|however|despite|while|yet|except)\b", re.IGNORECASE)
 
 
 def quote_merits(mentions: Mentions, rating_signs: ArrayLike) -> NDArray[np.float64]:
@@ -49,23 +50,26 @@ def quote_merits(mentions: Mentions, rating_signs: ArrayLike) -> NDArray[np.floa
     opinion = np.zeros(len(mentions))
     np.maximum.at(opinion, target, mentions.link_confidence * order)
     opinion[target[~agrees]] = 0
-    rating = np.where(np.asarray(rating_signs)[mentions.review] * sign < 0, _AGAINST_RATING, 1)
-    given = GIVEN + (1 + opinion) * rating / 2
+    given = GIVEN + (1 + opinion) / 2
 
     if not len(target):  # The source marks no opinions, so the term must be the surer.
         opinion = mentions.confidence.astype(np.float64)
-    merit = mentions.confidence * np.abs(mentions.score) * opinion * rating
-    sure = merit >= np.where(sign < 0, _LEAST_FOR_BLAME, _LEAST_FOR_PRAISE)
-    sure &= ~np.isin(mentions.term, [i for i, t in enumerate(mentions.terms) if t in _WHOLE_ITEM])
-    return np.where(np.isnan(mentions.confidence), given, merit * sure) * (sign != 0)
+    merit = mentions.confidence * np.abs(mentions.score) * opinion
+    rating = 1 + np.nan_to_num(rating_signs).astype(np.intp)[mentions.review] * sign
+    least = np.where(
+        sign < 0, np.take(_LEAST_FOR_BLAME, rating), np.take(_LEAST_FOR_PRAISE, rating)
+    )
+    whole = [code for code, term in enumerate(mentions.terms) if _WHOLE_ITEM.search(term)]
+    sure = (merit >= least) & ~np.isin(mentions.term, whole)
+    return np.where(mentions.given, given, merit * sure) * (sign != 0)
 
 
-def is_direct(sentence: str) -> bool:
+def is_direct(sentence: str, *, praise: bool = False) -> bool:
     """Say whether `sentence` is free of questions, conditions, wishes, comparisons and hearsay.
 
-    Outside English it finds only questions.
+    As `praise`, it must not turn with a `but` either. Outside English only questions are found.
 
     >>> is_direct("The hinge is flimsy."), is_direct("My old one had a flimsy hinge.")
     (True, False)
     """
-    return _INDIRECT.search(sentence) is None
+    return not (_INDIRECT.search(sentence) or (praise and _CONTRAST.search(sentence)))

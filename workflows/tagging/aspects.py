@@ -1,48 +1,54 @@
 """Summarises what people praise and blame, from tagged or raw reviews."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import closing, contextmanager
 from difflib import get_close_matches
 from itertools import combinations, islice
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 from msgspec import structs
 
 from goldspan.corpora import (
     GoldspanError,
+    Inputs,
     Location,
     ReadOptions,
     Review,
-    as_reviews,
+    as_inputs,
     protect_inputs,
     read_reviews,
 )
-from goldspan.corpora.aspects.by_label import aspect_labels, groups_by_label
+from goldspan.corpora.aspects.by_label import groups_by_label
+from goldspan.corpora.aspects.cells import Cells, category_cells
 from goldspan.corpora.aspects.collect import AspectCorpus, item_of
 from goldspan.corpora.aspects.cornac import Tuples, collect_tuples, write_tuples
-from goldspan.corpora.aspects.summary import AspectIndex, AspectSummary, summarise
+from goldspan.corpora.aspects.counting import Sample, summarise
+from goldspan.corpora.aspects.summary import AspectSummary
 from goldspan.corpora.files.atomic import together
-from goldspan.corpora.files.sources import input_paths, open_sources
-from goldspan.corpora.mentions import NAME_LABELS
+from goldspan.corpora.files.inputs import input_names, input_paths
+from goldspan.corpora.files.sources import open_sources
 from goldspan.corpora.notes import keep_counts
-from goldspan.corpora.one_answer import first_answers
+from goldspan.corpora.one_answer import first_answers, refuse_several_answers
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.readers.plain.tuples import is_tuples
-from goldspan.reports.aspects import summary_writer, write_summary_page
+from goldspan.reports.aspects import summary_writer
+from goldspan.reports.aspects_page import write_summary_page
 from goldspan.reports.wording import describe_inputs
 from goldspan.train.aspects.synonyms import Synonyms, check_groups_file, fit_synonyms
 from goldspan.workflows.ensure_tagged import Tagging
 
+from .aspect_index import choose_aspects
+from .validated_sample import find_samples
+
 
 def summarise_aspects(
-    inputs: Any,
+    inputs: Inputs,
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
     tagging: Tagging | None = None,
     groups: Location | Mapping[str, str] | None = None,
+    gold: Inputs | None = None,
     items: Collection[str] = (),
     aspects: Collection[str] = (),
     labels: Collection[str] = (),
@@ -63,6 +69,9 @@ def summarise_aspects(
     `limit` most reviewed items, each with so many `quotes` of praise and of blame. Reviews
     that have categories are also summed up by those.
 
+    The counts are the tagger's, unless `gold` holds a random sample of the reviews as people
+    validated them. Then the counts and their intervals are corrected for the tagger's errors.
+
     Where the spans have two or more labels of your own, each is an aspect, unless `groups` or
     `labels` is given.
 
@@ -70,9 +79,15 @@ def summarise_aspects(
     input for Cornac, `save_groups` the groups of terms, to edit and give as `groups`, and
     `save_schema` a proposal of categories, to edit and give as the `schema` of `tagging`.
     """
-    paths = _paths(inputs)
+    inputs, tagging = as_inputs(inputs), tagging or Tagging()
+    aspects, labels = _several(aspects), _several(labels)
+    paths = input_paths(inputs)
     own: list[Location] = [groups] if isinstance(groups, str | PathLike) else []
-    if tagging and tagging.source:
+    validated = None
+    if gold is not None:
+        own += input_paths(gold := as_inputs(gold))
+        validated = list(refuse_several_answers(read_reviews(gold), ", ".join(input_names(gold))))
+    if tagging.source:
         own += tagging.source.input_files
     outputs = (out, html, tuples, save_groups, save_schema)
     _check_outputs([*paths, *own], [each for each in outputs if each])
@@ -84,20 +99,28 @@ def summarise_aspects(
     if save_groups:
         check_groups_file(save_groups)
     with together(), _read(inputs, options, tagging, groups, items, labels) as (corpus, synonyms):
-        chosen = _choose(corpus, synonyms, aspects, labels)
+        chosen = choose_aspects(corpus, synonyms, aspects, labels)
         if tuples:
             write_tuples(collect_tuples(corpus, chosen), fspath(tuples))
             lacking = sum(
                 not user or item < 0 for user, item in zip(corpus.users, corpus.item, strict=True)
             )
             keep_counts({"reviews without a user or an item, which give no tuples": lacking})
-        summary = summarise(
-            corpus, chosen, top=top, limit=limit, quotes=quotes, narrowed=bool(aspects or labels)
+        narrowed = bool(aspects or labels)
+        counted = chosen.of_row >= 0 if narrowed else None
+        cells = (
+            Cells(corpus, corpus.mentions, chosen),
+            category_cells(corpus, counted, list(corpus.categories)),
         )
+        samples: tuple[Sample | None, Sample | None] = None, None
+        if validated is not None:
+            samples = find_samples(validated, *cells, synonyms, tagging.source, labels, narrowed)
+        summary = summarise(*cells, top=top, limit=limit, quotes=quotes, samples=samples)
         if write:
             write(summary)
         if html:
-            write_summary_page(summary, fspath(html), describe_inputs(paths))
+            source = describe_inputs(paths)
+            write_summary_page(summary, cells, fspath(html), source, top=top, with_text=quotes > 0)
         if save_groups:
             synonyms.save(save_groups)
         if save_schema:
@@ -107,7 +130,7 @@ def summarise_aspects(
 
 
 def aspect_tuples(
-    inputs: Any,
+    inputs: Inputs,
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
     tagging: Tagging | None = None,
@@ -119,12 +142,12 @@ def aspect_tuples(
     That is what its `SentimentModality` takes. The arguments are those of `summarise_aspects`.
     """
     with _read(inputs, options, tagging, groups, (), labels) as (corpus, synonyms):
-        return collect_tuples(corpus, _choose(corpus, synonyms, (), labels))
+        return collect_tuples(corpus, choose_aspects(corpus, synonyms, (), _several(labels)))
 
 
 @contextmanager
 def _read(
-    inputs: Any,
+    inputs: Inputs,
     options: ReadOptions,
     tagging: Tagging | None,
     groups: Location | Mapping[str, str] | None,
@@ -132,13 +155,12 @@ def _read(
     labels: Collection[str],
 ) -> Iterator[tuple[AspectCorpus, Synonyms]]:
     given = Synonyms.load(groups) if isinstance(groups, str | PathLike) else groups
-    paths = _paths(inputs)
-    read = read_reviews if paths else as_reviews
+    paths = input_paths(inputs := as_inputs(inputs))
     if any(_holds_tuples(path, options.encoding) for path in paths if Path(path).is_file()):
         options = structs.replace(options, needs_text=False)
     wanted = _WantedItems(items)
     with closing(AspectCorpus()) as corpus:
-        reviews = first_answers(read(inputs, options))
+        reviews = first_answers(read_reviews(inputs, options))
         corpus.read((tagging or Tagging())(reviews, wanted))
         wanted.check()
         shared = int(corpus.boilerplate.sum())
@@ -155,7 +177,7 @@ def _holds_tuples(path: str, encoding: str) -> bool:
 class _WantedItems:
     """Passes the reviews of the items named by id or, in any letter case, by title."""
 
-    def __init__(self, names: Iterable[str]) -> None:
+    def __init__(self, names: Collection[str]) -> None:
         self.names = {name.strip() for name in _several(names)}
         self.titles = {name.casefold(): name for name in self.names}
         self.found: set[str | None] = set()
@@ -185,42 +207,8 @@ class _WantedItems:
             raise GoldspanError(f"No review is of the item {name!r}. {hint}".rstrip())
 
 
-def _choose(
-    corpus: AspectCorpus, synonyms: Synonyms, typed: Collection[str], labels: Collection[str]
-) -> AspectIndex:
-    mentions, wanted = corpus.mentions, {label.casefold() for label in _several(labels)}
-    named = np.isin(mentions.labels, NAME_LABELS)
-    kept = np.isin([name.casefold() for name in mentions.labels], [*wanted]) if wanted else ~named
-    rows = kept[mentions.label] & ~corpus.boilerplate
-    if not rows.any():
-        hint = f" Their labels, for --label, are {', '.join(mentions.labels)}." * bool(named.size)
-        raise GoldspanError(f"The {mentions.reviews:,} reviews with text name no aspect.{hint}")
-    # A person or a film keeps its own name, even if that is also a word.
-    choices = [*(synonyms.get(term, term) for term in mentions.terms), *mentions.terms]
-    choice = mentions.term + named[mentions.label] * len(mentions.terms)
-    for name in set(aspect_labels(mentions)).intersection(synonyms.values()):
-        # A term that has several labels counts for each where it has it.
-        choice[mentions.label == mentions.labels.index(name)] = len(choices)
-        choices.append(name)
-    used = {choices[each] for each in np.unique(choice[rows]).tolist()}
-    if typed:
-        known = {term: name for term, name in synonyms.items() if name in used}
-        lookup = Synonyms(known | {name: name for name in sorted(used)})
-        used = {lookup.require(word) for word in _several(typed)}
-    codes = {name: code for code, name in enumerate(sorted(used))}
-    table = np.array([codes.get(name, -1) for name in choices], np.intp)
-    return AspectIndex(np.where(rows, table[choice], -1), list(codes))
-
-
-def _several(names: Iterable[str]) -> Iterable[str]:
+def _several(names: Collection[str]) -> Collection[str]:
     return [names] if isinstance(names, str) else names
-
-
-def _paths(inputs: Any) -> list[str]:
-    """Return the files that `inputs` names, or nothing if it is reviews in memory."""
-    listed = inputs if isinstance(inputs, Sequence) else [inputs]
-    files = isinstance(inputs, str) or all(isinstance(each, str | PathLike) for each in listed)
-    return input_paths(inputs) if files and listed else []
 
 
 def _check_outputs(inputs: list[Location], outputs: list[Location]) -> None:

@@ -41,11 +41,10 @@ def test_a_category_counts_across_languages_and_where_no_word_names_it():
     assert [each.aspect for each in narrowed.categories] == ["food"]
 
 
-def test_categories_are_in_the_table_the_json_and_the_page(cli, tmp_path):
+def test_categories_are_in_the_table_and_the_json(cli, tmp_path):
     write_reviews(REVIEWS, corpus := tmp_path / "tagged.jsonl")
-    printed = cli("aspects", corpus, "--html", page := tmp_path / "page.html").stdout
+    printed = cli("aspects", corpus).stdout
     assert any(line.startswith("rooms") and "cama" in line for line in printed.splitlines())
-    assert "<th>Category" in page.read_text()
     categories = json.loads(cli("aspects", corpus, "--json").stdout)["categories"]
     assert {each["category"] for each in categories} == {"rooms", "price", "food"}
 

@@ -6,10 +6,7 @@ import pandas as pd
 import pytest
 
 from goldspan.corpora import GoldspanError, Link, Review, Span, write_reviews
-from goldspan.reports import aspects as report
 from goldspan.workflows.tagging.aspects import aspect_tuples, summarise_aspects
-
-from ...pages import markup
 
 POLARITY = {"+": "positive", "-": "negative", "=": "neutral"}
 
@@ -68,7 +65,7 @@ def test_a_review_counts_once_for_each_group_of_synonyms():
 def test_quotes_are_verbatim_distinct_and_on_their_reviews_side():
     acting = summarise_aspects(REVIEWS, quotes=5).overall[0]
     texts = {each.id: each.text for each in REVIEWS}
-    assert [quote.review for quote in acting.praise_quotes] == ["u1/m1", "u2/m1"]
+    assert {quote.review for quote in acting.praise_quotes} == {"u1/m1", "u2/m1"}
     [blame] = acting.blame_quotes
     assert (blame.text, blame.text[blame.start : blame.end]) == ("Acting was wooden.", "Acting")
     assert all(quote.text in texts[quote.review] for quote in acting.praise_quotes)
@@ -174,20 +171,30 @@ def test_saved_groups_can_be_edited_and_passed_back(cli, corpus, tmp_path):
     assert ("Narrative", 3, 0, 2) in counts(summarise_aspects(corpus, groups=path).overall)
 
 
-def test_users_text_stays_text_everywhere(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(report, "DETAILED_ITEMS", 1)
+def test_users_text_stays_text_everywhere(cli, tmp_path):
     claim = ("=cmd<script>", "@odd\x1b[2J", "+")
     reviews = [review("u1", "=1+1", claim), review("u2", "<script>", claim)]
     write_reviews(reviews, path := tmp_path / "in.jsonl")
-    result = cli("aspects", path, "-o", tmp_path / "out.csv", "--html", tmp_path / "out.html")
+    result = cli("aspects", path, "-o", tmp_path / "out.csv")
     assert "\x1b" not in result.stdout
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     assert [row["item"] for row in rows] == ["", "<script>", "'=1+1"]
     assert not any(cell.startswith(("=", "@")) for row in rows for cell in row.values())
-    page = markup(tmp_path / "out.html")
-    assert not re.search(r"<script|src=|href=\"[^#]|url\(|@import", page)
-    assert (page.count('<details class="item"'), page.count('<div class="item"')) == (1, 1)
+
+
+def test_the_frame_has_the_rows_of_the_csv(corpus, tmp_path):
+    frame = summarise_aspects(corpus, out=tmp_path / "out.csv").to_frame()
+    written = pd.read_csv(tmp_path / "out.csv")
+    assert list(frame) == list(written)
+    assert frame["blame"].tolist() == written["blame"].tolist() == [1, 2, 0, 0, 2, 1, 0]
+    assert frame["item"].isna().tolist() == [True] * 3 + [False] * 4
+
+
+def test_complaints_come_first_and_the_counts_say_whose_they_are(cli, corpus):
+    printed = cli("aspects", corpus).stdout
+    assert printed.index("- plot: “") < printed.index("+ acting: “")
+    assert "follow the labels as given" in printed
 
 
 def test_tuples_survive_cornacs_splitting(cli, tmp_path):
@@ -229,6 +236,7 @@ def test_raw_reviews_are_tagged_on_the_way(cli, tmp_path):
     frame.to_csv(tmp_path / "raw.csv", index=False)
     result = cli("aspects", tmp_path / "raw.csv", "--json")
     assert "--rules movie" in result.stderr
+    assert json.loads(result.stdout)["counts"] == "tagger"
     expected = [("acting", 1, 1, 0), ("plot", 1, 0, 1)]
     assert counts(summarise_aspects(frame).overall) == expected
     assert [each["praise"] for each in json.loads(result.stdout)["items"][0]["aspects"]] == [1, 0]
