@@ -24,7 +24,7 @@ def authored_key(text: str, author: object, distinctive: int) -> bytes:
     Two people may both write "Great price", so a text of fewer than `distinctive` characters is a
     copy only of its own author's.
     """
-    is_short = len(" ".join(text.split())) < distinctive
+    is_short = len(" ".join(text.split(maxsplit=distinctive))) < distinctive
     return text_key(text) + (str(author or "").encode() if is_short else b"")
 
 
