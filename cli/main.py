@@ -99,7 +99,8 @@ class _Goldspan(click.Group):
 def main() -> None:
     """From unlabelled reviews to a validated span corpus, a tagger and recommendations.
 
-    Start with `goldspan init DIR --from reviews.csv`, or with any one stage. Every command takes --help.
+    Start with `goldspan init DIR --from reviews.csv`, or with any one stage. Every command takes
+    --help.
     """
 
 

@@ -9,7 +9,7 @@ from goldspan.annotate.join import AnnotatedReview, AnnotationSource, Answer
 from goldspan.annotate.rounds.attribution import read_round
 from goldspan.annotate.rounds.store import (
     Round,
-    is_round,
+    rounds_in,
 )
 from goldspan.corpora import ReadOptions, Review
 from goldspan.corpora.files.sources import Source, open_sources
@@ -44,12 +44,8 @@ class AnswerLoader:
         return sources
 
     def _sources(self, path: str) -> Iterator[AnnotationSource]:
-        folder, options = Path(path), self._options
-        if is_round(folder):
-            rounds = [folder]
-        else:
-            rounds = sorted(filter(is_round, folder.iterdir())) if folder.is_dir() else []
-        if rounds:
+        options = self._options
+        if rounds := rounds_in(Path(path)):
             yield from (read_round(Round(each)) for each in rounds)
             return
         for file in pair_standoff(open_sources(path, options.encoding), self._paired):

@@ -1,5 +1,6 @@
 """Defines `goldspan init`, `next` and `status`, which run a whole annotation project."""
 
+import os
 from shlex import quote
 from typing import TYPE_CHECKING, Any
 
@@ -86,7 +87,7 @@ def next_(folder: str, as_json: bool, **chosen: Any) -> None:
     status = advance_project(folder, progress=True, **chosen)
     if not status.done:
         note("Nothing was due.")
-    if not as_json and any(line.startswith(("Opened", "Started")) for line in status.done):
+    if not as_json:
         _explain_login(status)
     _print_status(status, as_json)
 
@@ -118,17 +119,18 @@ def _explain_login(status: "ProjectStatus") -> None:
     """Say how people get into the local server, if that is where their tasks are."""
     from goldspan.workflows.annotation.studio import studio_status
 
-    links = [task.link or "" for task in status.waiting if not task.records]
-    if not links or not (studio := studio_status()).url or not links[0].startswith(studio.url):
+    online = any(not task.records for task in status.waiting)
+    if not online or os.environ.get("LABEL_STUDIO_URL") or not (studio := studio_status()).running:
         return
-    note(f"Log in as {studio.login}. `goldspan studio status` shows the password.")
-    if len({task.person for task in status.waiting}) > 1:
-        note("It also shows the invite link, through which each of the others makes an account.")
-        if not (studio.shared or studio.proxy_to):
-            note(
-                "Only this machine can reach the server. For others, run `goldspan studio stop`, "
-                "`goldspan studio start --host 0.0.0.0`, and then this command again."
-            )
+    team = len({task.person for task in status.waiting}) > 1
+    if not any(one.answers for one in status.rounds):
+        invite = ", and the invite link through which the others sign up" * team
+        note(f"Log in as {studio.login}. `goldspan studio status` shows the password{invite}.")
+    if team and not (studio.shared or studio.proxy_to):
+        note(
+            "Only this machine can reach the server. For others, run `goldspan studio stop`, "
+            "`goldspan studio start --host 0.0.0.0`, and then this command again."
+        )
 
 
 COMMANDS = [init, next_, status]

@@ -37,10 +37,10 @@ def advise(
     if status.waiting:
         people = ", ".join(dict.fromkeys(task.person for task in status.waiting))
         first = any(one.test and one.stage == "annotation" for one in status.rounds)
-        text = (
-            f"Wait for {people}{', who should answer the test part first' * first}. Then run "
-            f"{again}. To go on with the answers that are in, add --close."
-        )
+        step = f"Wait for {people}{', who should answer the test part first' * first}"
+        if len(project.config.team) == 1:
+            step = f"Answer what is left{', the test part first' * first}"
+        text = f"{step}. Then run {again}. To go on with the answers that are in, add --close."
         return Advice("wait", f"{text} {fix.text}" if fix else text, fix.label if fix else None)
     if is_due:
         return Advice("next", f"Run {again}: there is work that it has still to do.")
@@ -81,7 +81,7 @@ def judge_last_round(scored: list[Scored], command: str, test_size: int) -> Advi
     if gain.low > 0 and (gain.high >= WORTHWHILE or not earlier):
         return Advice("go on", f"Go on: {found}, so the last round helped. {go_on}")
     if not earlier:
-        shown = "it is still the worse" if gain.high < 0 else f"{too_small} which is better"
+        shown = "the source is still better" if gain.high < 0 else f"{too_small} which is better"
         return Advice("go on", f"Go on: {found}, so {shown}. One round shows no trend. {go_on}")
     if gain.high < 0:
         return Advice(

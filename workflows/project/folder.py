@@ -61,6 +61,10 @@ class Project:
         rounds.sort(key=lambda one: (not is_test(one), len(one.folder.name), one.folder.name))
         return [one for one in rounds if test in (None, is_test(one))]
 
+    def model_folder(self, name: str) -> Path:
+        """Return where one of the project's models lies."""
+        return self.folder / MODELS / name
+
     def test_reviews(self) -> list[Review]:
         """Return the reviews of the test part, answered or not, without labels."""
         return [review for one in self.rounds(test=True) for review in one.sample.values()]

@@ -30,6 +30,8 @@ class Candidate(Struct, kw_only=True, omit_defaults=True):
     tested_on: str | None = None
     # How many of those reviews it had learned from before it came to the project.
     seen: int = 0
+    # How many of them it left unlabelled.
+    missed: int = 0
     # The rest is a model's.
     rounds: list[str] = []
     reviews: int = 0

@@ -8,15 +8,16 @@ from msgspec.structs import replace
 
 from goldspan.annotate.rounds.active_learning import RANDOM_SHARE
 from goldspan.annotate.rounds.store import RoundSettings
-from goldspan.annotate.selection_source import UNCERTAIN
+from goldspan.annotate.selection_source import DISPUTED, UNCERTAIN
 from goldspan.corpora import Review
 from goldspan.corpora.notes import warn
 from goldspan.reports.wording import plural
-from goldspan.workflows.annotation.round_opening import create_round, random_sample
+from goldspan.syntax.language_filter import keep_read
+from goldspan.workflows.annotation.round_opening import create_round, disputed_sample, random_sample
 
 from .folder import ROUNDS, Project
 from .history import Candidate
-from .reviews import unused_reviews
+from .reviews import unused_reviews, unused_sample
 from .server import Server
 from .sources import Sources
 
@@ -25,6 +26,8 @@ _BLIND = 0.1
 # Agreement is measured on a round's random part, and needs about so many reviews.
 _LEAST_RANDOM = 30
 _FEWEST_TO_TRAIN = 2
+# Merged sources label so many reviews for each one of a round, to find those they differ on.
+_CANDIDATES_EACH = 3
 
 
 def open_test(project: Project, server: Server) -> None:
@@ -48,27 +51,40 @@ def open_test(project: Project, server: Server) -> None:
 
 
 def open_round(project: Project, server: Server, sources: Sources, best: Candidate | None) -> None:
-    """Open the next round, pre-filled by `best`. A model of the project's also chooses it."""
+    """Open the next round, pre-filled by `best`. A model or a merge also chooses it."""
     if not (pool := list(unused_reviews(project))):
         warn("Every review is in a round already. Add inputs for a further one.")
         return
     server.for_rounds()
     size = min(project.config.round_size, len(pool))
     settings = with_config(project, _settings(project, size), best, test=False)
-    if best and best.rounds:
-        from goldspan.syntax.language_filter import keep_read
-        from goldspan.workflows.annotation.active_learning import choose_reviews
-
-        settings.draw, settings.random = UNCERTAIN, min(max(RANDOM_SHARE, _LEAST_RANDOM / size), 1)
-        model = sources.open(best)
-        pool = list(keep_read(model.reads, pool))
-        sample = choose_reviews(model, pool, size, random_share=settings.random, seed=settings.seed)
-    else:
-        sample = random_sample(pool, settings)
+    sample = _draw(project, pool, settings, sources, best)
     how = f"pre-labelled by {best.name}" if best else "with no pre-labels"
-    _create(
-        project, _free_folder(project, "round-{}", 1), sources.label(best, sample), settings, how
-    )
+    _create(project, _free_folder(project, "round-{}", 1), sample, settings, how)
+
+
+def _draw(
+    project: Project,
+    pool: list[Review],
+    settings: RoundSettings,
+    sources: Sources,
+    best: Candidate | None,
+) -> list[Review]:
+    """Draw and pre-label a round's reviews, and note in `settings` how they were chosen."""
+    if best is None or not (best.rounds or len(sources.parts(best)) > 1):
+        return sources.label(best, random_sample(pool, settings))
+    size, seed = settings.size, settings.seed
+    settings.random = min(max(RANDOM_SHARE, _LEAST_RANDOM / size), 1)
+    if not best.rounds:
+        settings.draw = DISPUTED
+        pool = unused_sample(project, max(_CANDIDATES_EACH * size, project.config.training.silver))
+        return disputed_sample(sources.label(best, pool), settings)
+    from goldspan.workflows.annotation.active_learning import choose_reviews
+
+    settings.draw, model = UNCERTAIN, sources.open(best)
+    pool = list(keep_read(model.reads, pool))
+    chosen = choose_reviews(model, pool, size, random_share=settings.random, seed=seed)
+    return sources.label(best, chosen)
 
 
 def with_config(

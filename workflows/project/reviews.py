@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from heapq import nsmallest
 from pathlib import Path
 
 from goldspan.corpora import InputError, Review, read_reviews, write_reviews
@@ -102,3 +103,8 @@ def unused_reviews(project: Project) -> Iterator[Review]:
     """Stream one copy of each review that no round holds."""
     used = (review for one in project.rounds() for review in one.sample.values())
     return distinct(apart_from(read_reviews(reviews_file(project)), used))
+
+
+def unused_sample(project: Project, size: int) -> list[Review]:
+    """Draw unused reviews by their hash, so that later draws meet a language model's cache."""
+    return nsmallest(size, unused_reviews(project), key=lambda review: copy_key(review.text))

@@ -13,10 +13,9 @@ from goldspan.corpora.provenance import SOURCES_KEY
 from goldspan.corpora.settings import NOTHING
 from goldspan.rules.pack.model import BUILT_IN
 from goldspan.train.bundled_models import BUNDLED_MODELS, digest_model
-from goldspan.workflows.annotation.round_opening import in_schema
 from goldspan.workflows.sources import RULES_PREFIX, is_tagger, named_pack, open_source
 
-from .folder import GOLD, MODELS, Project
+from .folder import GOLD, Project
 from .history import Candidate, source_names
 from .reviews import apart_from, digest_files, has_reviews, outside_test
 
@@ -62,19 +61,21 @@ class Sources:
         bare = list(map(_unlabelled, reviews))
         if candidate is None:
             return bare
-        if len(parts := self._parts(candidate)) > 1:
+        if len(parts := self.parts(candidate)) > 1:
             from goldspan.workflows.labelling.merge import merge
 
             return list(merge({one.name: self.label(one, bare) for one in parts}).reviews)
+        from goldspan.train.categories.schema_source import SchemaApplier
+
         source = self.open(candidate)
         labelled = [
             one for shard in source.shards(bare) if shard for one in source.annotate(shard)[0]
         ]
-        return in_schema(labelled, self.project.config.schema, source)
+        return SchemaApplier(self.project.config.schema, source)(labelled)
 
     def count_seen(self, candidate: Candidate, reviews: list[Review]) -> int:
         """Count the reviews that a source was trained on."""
-        sources = [self.open(one) for one in self._parts(candidate)]
+        sources = [self.open(one) for one in self.parts(candidate)]
         return sum(any(one.was_trained_on(review.text) for one in sources) for review in reviews)
 
     def open(self, candidate: Candidate) -> "SpanSource":
@@ -85,7 +86,7 @@ class Sources:
                 source = self._language_model(name)
             else:
                 source = open_source(
-                    project.folder / MODELS / name if candidate.rounds else self.locate(name)
+                    project.model_folder(name) if candidate.rounds else self.locate(name)
                 )
                 if has_reviews(project):
                     source = source.adapted(outside_test(project))[0]
@@ -98,7 +99,8 @@ class Sources:
         is_path = bare and not is_built_in(name) and os.path.exists(self.project.folder / bare)  # noqa: PTH110
         return str((self.project.folder / bare).absolute()) if is_path else name
 
-    def _parts(self, candidate: Candidate) -> list[Candidate]:
+    def parts(self, candidate: Candidate) -> list[Candidate]:
+        """Return the sources of a merge, or else the candidate alone."""
         is_merge = not candidate.rounds and candidate.name not in self.project.config.source
         return self.candidates[:-1] if is_merge else [candidate]
 

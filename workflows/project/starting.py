@@ -1,19 +1,14 @@
 """Starts a project: looks at the reviews, and writes goldspan.yaml and .gitignore."""
 
 import os
-import textwrap
 from collections.abc import Iterable
-from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
-import yaml
-from msgspec import Struct, structs, to_builtins
+from msgspec import Struct, structs
 
 from goldspan.annotate.rounds.team import read_team
 from goldspan.corpora import GoldspanError, Location, ReadOptions, Review, read_reviews
-from goldspan.corpora.files.atomic import atomic_file, together
 from goldspan.corpora.files.locations import local_path
 from goldspan.corpora.files.outputs import check_output
 from goldspan.corpora.notes import Tell, muted, note, telling, warn
@@ -29,10 +24,11 @@ from goldspan.train.general_schema import GENERAL_SCHEMA
 from goldspan.workflows.domain import choose_pack
 from goldspan.workflows.sources import RULES_PREFIX, open_source
 
-from .config import CONFIG, CONFIG_VERSION
-from .folder import ANSWERS, CACHE, GOLD, HISTORY, MODELS, PREDICTIONS, ROUNDS, TAGGED, TASKS, TEST
+from .config import CONFIG, ProjectConfig, Training
+from .folder import ANSWERS, GOLD, HISTORY, MODELS, PREDICTIONS, ROUNDS, TAGGED, TASKS, TEST
 from .reviews import distinct
 from .sources import LLM_PREFIX, is_built_in
+from .template import write_project
 
 _FEWEST_REVIEWS = 8
 # So much text shows the domain, the languages and the common aspects.
@@ -40,44 +36,6 @@ _SAMPLE_CHARACTERS = 200_000
 # A round holds about so much text, within these numbers of reviews.
 _ROUND_CHARACTERS, _SMALLEST_ROUND, _LARGEST_ROUND = 30_000, 50, 200
 _SILVER = 1000
-
-_CONFIG = """\
-# A goldspan project. Edit this file, then run `goldspan next` here. Paths are relative to it.
-version: {version}
-
-# {found}
-inputs: {inputs}
-{read}
-
-# What pre-labels: a bundled tagger, a path, llm:MODEL, none, or a list of these to merge.
-source: {source}
-{training}
-# Names or e-mail addresses. The first settles disputes, unless you add `supervisor: NAME`.
-team: {team}
-round_size: {size}  # Reviews in each new round.
-test_size: {size}  # Reviews that are answered blind and never trained on.
-offline: {offline}  # With true, tasks go out as files, and no server is used.
-
-# What people mark. Say in plain words what each label and category is, or delete it.
-schema:
-{schema}"""
-_IGNORED = f"""\
-# goldspan makes these again. People's answers are in {ROUNDS}/, which git takes.
-/{CACHE}/
-/{MODELS}/
-/{TAGGED}
-/{TASKS}/
-/{ANSWERS}/
-/{ROUNDS}/*/import/
-/{ROUNDS}/*/exports/
-.lock
-.*.part.*
-# Keys, and a server's logins and data, should you keep them here.
-.env
-secrets.json
-server.log
-*.sqlite3*
-"""
 
 
 class NewProject(Result, Struct):
@@ -135,31 +93,26 @@ def init_project(
     if given is None and suited != MULTILINGUAL:
         chosen = structs.replace(chosen, categories=_propose_categories(sample, suited))
     size = round(_ROUND_CHARACTERS * len(reviews) // characters, -1)
+    size = min(max(size, _SMALLEST_ROUND), _LARGEST_ROUND, len(reviews) // 4)
     about = {MOVIE: ", about films", REVIEWS: ", not mainly about films"}.get(suited, "")
     found = f"{plural(len(reviews), 'different review')}{about}. Language: {', '.join(languages)}."
-    read = {k: v for k, v in structs.asdict(options).items() if v != getattr(DEFAULT_OPTIONS, k)}
-    relative = [name if is_built_in(name) else _relative_source(name, folder) for name in sources]
-    silver = (
-        f"training: {{silver: {_SILVER}}}  # It labels so many more, to train on beside the gold.\n"
+    config = ProjectConfig(
+        inputs=[_relative(path, folder) for path in paths],
+        read=options,
+        source=[name if is_built_in(name) else _relative_source(name, folder) for name in sources],
+        team=people,
+        round_size=size,
+        test_size=size,
+        offline=offline,
+        schema=chosen,
+        training=Training(silver=_SILVER * any(name.startswith(LLM_PREFIX) for name in sources)),
     )
-    text = _CONFIG.format(
-        version=CONFIG_VERSION,
-        found=found,
-        inputs=_flow([_relative(path, folder) for path in paths]),
-        read=f"read: {_flow(read)}" if read else "# read: {text_column: body, language: en}",
-        source=_flow(relative),
-        training=silver * any(name.startswith(LLM_PREFIX) for name in sources),
-        team=_flow(people),
-        size=min(max(size, _SMALLEST_ROUND), _LARGEST_ROUND, len(reviews) // 4),
-        offline=str(offline).lower(),
-        schema=textwrap.indent(_schema_text(chosen), "  "),
-    )
-    _write(folder, text)
+    write_project(folder, config, found)
     note(f"Found {found}")
-    if any(_relative(path, folder).startswith("../") for path in paths):
+    if any(path.startswith("../") for path in config.inputs):
         note("The reviews lie outside the project, so git will hold only those that are in rounds.")
     names = list(chosen.labels), list(chosen.categories)
-    return NewProject(str(folder / CONFIG), len(reviews), languages, relative, *names, people)
+    return NewProject(str(folder / CONFIG), len(reviews), languages, config.source, *names, people)
 
 
 def _paths(files: Location | Iterable[Location]) -> list[Path]:
@@ -226,7 +179,9 @@ def _propose_categories(sample: list[Review], tagger: str) -> dict[str, Definiti
 
 
 def _relative(path: Location, folder: Path) -> str:
-    return Path(os.path.relpath(Path(path).resolve(), folder.resolve())).as_posix()
+    return Path(
+        os.path.relpath(Path(path).parent.resolve() / Path(path).name, folder.resolve())
+    ).as_posix()
 
 
 def _relative_source(name: str, folder: Path) -> str:
@@ -234,33 +189,3 @@ def _relative_source(name: str, folder: Path) -> str:
         raise GoldspanError(f"There is no source {bare}.")
     path = _relative(bare, folder)
     return f"./{path}" if is_built_in(path) else path
-
-
-def _flow(value: Any) -> str:
-    return yaml.safe_dump(
-        value, default_flow_style=True, sort_keys=False, allow_unicode=True, width=inf
-    ).strip()
-
-
-def _schema_text(schema: Schema) -> str:
-    """Write a schema with a line for each name, which is shorter than `to_yaml`'s layout."""
-    lines = []
-    if schema.guideline:
-        lines += ["guideline: |", textwrap.indent(schema.guideline.strip(), "  ")]
-    for section, definitions in (("labels", schema.labels), ("categories", schema.categories)):
-        lines += [f"{section}:"] if definitions else [f"# {section}: {{price: what it costs}}"]
-        for name, one in definitions.items():
-            plain = yaml.safe_dump({name: one.description}, allow_unicode=True, width=inf)
-            entry = _flow({name: to_builtins(one)})[1:-1] if one.examples else plain.strip()
-            lines.append(textwrap.indent(entry.removesuffix(" ''"), "  "))
-    return "\n".join(lines) + "\n"
-
-
-def _write(folder: Path, config: str) -> None:
-    ignore = folder / ".gitignore"
-    earlier = ignore.read_bytes().rstrip() + b"\n\n" if ignore.exists() else b""
-    with together():
-        with atomic_file(ignore) as draft:
-            draft.write_bytes(earlier + _IGNORED.encode())
-        with atomic_file(folder / CONFIG) as draft:
-            draft.write_text(config, encoding="utf-8")

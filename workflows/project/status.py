@@ -25,7 +25,7 @@ from goldspan.workflows.f1_intervals import f1_gain, f1_interval
 from .advice import advise
 from .collecting import collect_answers
 from .config import CONFIG
-from .folder import ANSWERS, CLOSED, GOLD, HISTORY, MODELS, ROUNDS, TASKS, TEST, Project, is_test
+from .folder import ANSWERS, CLOSED, GOLD, HISTORY, ROUNDS, TASKS, TEST, Project, is_test
 from .history import Candidate, Scored, best_of, read_history, score_candidates
 from .server import Server
 from .task_files import task_file
@@ -176,11 +176,16 @@ def _tasks(project: Project, round_: Round) -> list[Task]:
 
 def _notes(project: Project, scored: list[Scored], current: Candidate | None) -> list[str]:
     notes = [
-        f"The F1 of `{one.name}` leans high: {one.seen:,} of the test reviews are among those that "
-        f"{'its start' if one.rounds else 'it'} was trained on."
+        f"`{one.name}` left {one.missed:,} of the test reviews unlabelled, which lowers its F1. "
+        f"To ask it again, delete {one.predictions}."
         for one, _ in scored
-        if one.seen
+        if one.missed
     ]
+    if seen := [f"`{one.name}`" for one, _ in scored if one.seen]:
+        notes.append(
+            f"F1 leans high for {', '.join(seen)}: test reviews were among the training data of a "
+            "tagger from outside the project."
+        )
     if scored:
         marked = {
             label for one in read_reviews(project.folder / TEST) for label in one.marked or ()
@@ -190,6 +195,6 @@ def _notes(project: Project, scored: list[Scored], current: Candidate | None) ->
                 f"The test part was answered without {', '.join(new)}, which F1 leaves out. A "
                 "larger `test_size` adds test reviews that have all labels."
             )
-    if current and current.rounds and not (project.folder / MODELS / current.name).exists():
+    if current and current.rounds and not project.model_folder(current.name).exists():
         notes.append(f"{current.name} is not on this machine. `goldspan next` trains it again.")
     return notes

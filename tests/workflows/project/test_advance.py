@@ -12,12 +12,15 @@ from msgspec.structs import replace
 
 import goldspan
 from goldspan.annotate.rounds.store import Round
+from goldspan.annotate.selection_source import is_chosen
 from goldspan.corpora import GoldspanError, Span, read_reviews, write_reviews
+from goldspan.train.llm import cache
 from goldspan.workflows.project.advance import advance_project
 from goldspan.workflows.project.reviews import copy_key
-from goldspan.workflows.project.starting import _IGNORED
 from goldspan.workflows.project.status import project_status
+from goldspan.workflows.project.template import _IGNORED
 
+from ...train.llm.serving import ChatServer
 from .simulation import (
     REVIEWS,
     TRAINING,
@@ -251,6 +254,16 @@ def test_several_sources_are_merged_and_each_is_scored(trained):
     assert names == ["features.jsonl", "all.jsonl", "features.jsonl + all.jsonl", "model-1"]
 
 
+def test_merged_sources_pre_label_the_reviews_that_they_differ_on(project):
+    write_reviews(
+        [*list(read_reviews(project / "features.jsonl"))[1::2], *REVIEWS[::2]], project / "b.jsonl"
+    )
+    edit(project, source=["features.jsonl", "b.jsonl"], round_size=36)
+    advance_project(project)
+    sample = Round(project / "rounds/round-1").sample.values()
+    assert [int(TRUTH[one.text].id[1:]) % 2 for one in sample if is_chosen(one)] == [0] * 6
+
+
 def test_a_project_cannot_name_where_a_language_model_gets_the_reviews(project, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "not meant for goldspan")
     edit(project, source="llm:tiny")
@@ -259,3 +272,18 @@ def test_a_project_cannot_name_where_a_language_model_gets_the_reviews(project, 
     edit(project, llm_url="anywhere")
     with pytest.raises(GoldspanError, match="unknown key `llm_url`"):
         advance_project(project)
+
+
+def test_a_language_model_gets_no_test_review_as_an_example_and_never_tags_all(
+    trained, monkeypatch
+):
+    monkeypatch.setattr(cache, "cache_folder", lambda: trained.parent)
+    write_reviews([*read_reviews(trained / "test.jsonl"), REVIEWS[-1]], trained / "examples.jsonl")
+    edit(trained, source="llm:tiny", examples="examples.jsonl")
+    with ChatServer(lambda *_: {"spans": []}) as server:
+        status = advance_project(trained, llm_url=server.url)
+    assert status.done == ["Scored llm:tiny on the test part."] and len(server.bodies) == 20
+    test = texts(trained / "test.jsonl")
+    for request in map(str, server.bodies):
+        assert REVIEWS[-1].text in request and sum(text in request for text in test) == 1
+    assert advance_project(trained).done == []
