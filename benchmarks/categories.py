@@ -1,7 +1,8 @@
 """Category F1 from descriptions and from 100 sentences: python benchmarks/categories.py
 
 The spans are those of a fold's tagger, which has seen nothing of the set's domain or language, and
-is not trained here. Where there are two figures, the second needs the polarity to be right too.
+is not trained here. "As bundled" has the known categories of every train part, and no encoder.
+Where there are two figures, the second needs the polarity to be right too.
 """
 
 import random
@@ -16,11 +17,12 @@ from goldspan import load
 from goldspan.corpora import Review, read_reviews, score_reviews
 from goldspan.corpora.record import AspectCategory
 from goldspan.corpora.schema import load_schema
+from goldspan.train.categories import known
 from goldspan.train.categories.embedders import ENCODERS, embed
 from goldspan.train.categories.learning import learn_categories
 from goldspan.train.categories.model import CategoryModel
 
-GOLD = by_mode(100, 20)
+GOLD, EVERY_SET = by_mode(100, 20), known.BUNDLED
 
 
 def entity(category):
@@ -67,7 +69,7 @@ def sample(path, size, coarse, names):
 
 def baselines(train, test, definitions, embedder):
     """Return the F1 of the nearest description and of a logistic regression, on whole sentences."""
-    wanted, known = (
+    wanted, taught = (
         np.array(
             [[any(c.category == n for c in r.aspect_categories) for n in definitions] for r in part]
         )
@@ -79,7 +81,7 @@ def baselines(train, test, definitions, embedder):
     regression = LogisticRegression(C=10, class_weight="balanced")
     fitted = [
         regression.fit(seen, column).predict(unseen) if column.any() else np.zeros(len(test), bool)
-        for column in known.T
+        for column in taught.T
     ]
     guesses = cosines == cosines.max(1, keepdims=True), np.column_stack(fitted)
     return [float(2 * (each & wanted).sum() / (each.sum() + wanted.sum())) for each in guesses]
@@ -101,15 +103,18 @@ def measure(name, path, schema, coarse, fold, size):
         scores = score_reviews(test, found).categories
         return f"{scores.micro.f1:.3f}/{scores.with_polarity.f1:.3f}"
 
+    with patch.object(known, "BUNDLED", EVERY_SET):
+        models = CategoryModel(definitions), learn_categories(train, definitions, encoder=False)
+        bundled = [cell(each) if english else "-" for each in models]
     nearest, regression = baselines(
         train, test, definitions, "english" if english else "multilingual"
     )
     cells = [
         cell(CategoryModel(definitions, each)) if each or english else "-" for each in (False, True)
     ]
-    print_row(f"{name} ({len(test)}), descriptions", nearest, *cells)
+    print_row(f"{name} ({len(test)}), descriptions", nearest, *cells, bundled[0])
     cells = [cell(learn_categories(train, definitions, encoder=each)) for each in (False, True)]
-    print_row(f"{name} ({len(test)}), {GOLD} sentences", regression, *cells)
+    print_row(f"{name} ({len(test)}), {GOLD} sentences", regression, *cells, bundled[1])
     cells = [cell(learn_categories(train, {}, encoder=not english))]
     print_row(f"{name} ({len(test)}), the same with no schema", "", *["-"] * (not english), *cells)
 
@@ -118,7 +123,7 @@ def main():
     parser = make_parser(__doc__)
     parser.add_argument("--size", type=int, default=by_mode(400, 20), help="test sentences a set")
     size = parser.parse_args().size
-    print_row("", "MiniLM", "no encoder", "encoder")
+    print_row("", "MiniLM", "no encoder", "encoder", "as bundled")
     with patch.dict(ENCODERS, {key: encoder(name) for key, name in ENCODERS.items()}):
         for name, row in rows_of(SETS):
             measure(name, *row, size)

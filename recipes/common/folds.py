@@ -1,8 +1,10 @@
 """Swaps the bundled general models for ones that were trained without some domains or languages."""
 
+import sys
 from pathlib import Path
 
 from goldspan.train.bundled_models import BUNDLED_MODELS
+from goldspan.train.categories import known
 
 from .quick import QUICK
 
@@ -17,9 +19,18 @@ FOLDS = {
 
 
 def use_fold(fold):
-    """Make the bundled names stand for a fold's models, unless in the quick mode."""
+    """Make the bundled names stand for a fold's models, unless in the quick mode.
+
+    Where the fold has only a `reviews` that was trained without a teacher, that stands in.
+    """
     if QUICK:
         return
-    if not (models := {path.name: path for path in (FOLDER / fold).glob("reviews*/")}):
+    for folder in (FOLDER / fold, FOLDER / f"{fold}-without-teacher"):
+        if models := {path.name: path for path in folder.glob("reviews*/")}:
+            break
+    else:
         raise SystemExit(f"Train the fold first: recipes/bundled_taggers.py --fold {fold}")
+    print(f"Using {folder.name}.", file=sys.stderr)
     BUNDLED_MODELS.update(models)
+    if "reviews" in models:
+        known.BUNDLED = FOLDER / fold / known.BUNDLED.name

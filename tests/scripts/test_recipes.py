@@ -13,6 +13,7 @@ from goldspan.rules.pack.model import BUILT_IN_FOLDER
 from goldspan.syntax.language import ENGLISH_WORDS
 from goldspan.syntax.storage import BUNDLED_MODEL, load_network
 from goldspan.train.bundled_models import BUNDLED_MODELS
+from goldspan.train.categories import known
 from goldspan.train.embeddings.vectors import BUNDLED_VECTORS, WordVectors
 from goldspan.train.polarity.network import PRETRAINED_HEAD
 
@@ -84,6 +85,13 @@ def test_word_table(script, written):
     table = WordVectors.load(written(BUNDLED_VECTORS))
     vector = table.take(np.array([table.rows["the"]]))
     assert np.isfinite(vector).all() and vector.any()
+
+
+def test_known_categories(script, written):
+    script("recipes/known_categories.py")
+    made = known.load_known(written(known.BUNDLED))
+    assert "food quality" in made.names
+    assert made.second.shape[1] == len(made.names) + 1 + len(made.sets)
 
 
 def test_polarity_head(script, written):

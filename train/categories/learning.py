@@ -66,6 +66,20 @@ def learn_categories(
     return model
 
 
+def category_loss(logits: Tensor, review: Tensor, wanted: Tensor, span_codes: Tensor) -> Tensor:
+    """Sum the cross-entropy of the texts' categories, and of the spans' own.
+
+    `wanted` has a row for each text, and the others one for each passage: its `logits` with "no
+    category" last, the number of its `review`, and its span's category or -1.
+    """
+    logs, named = logits.log_softmax(1), span_codes >= 0
+    shares = logs[:, :-1].exp()
+    owners = review[:, None].expand_as(shares)
+    best = torch.zeros_like(wanted).scatter_reduce(0, owners, shares, "amax")
+    texts = binary_cross_entropy(1e-6 + best * (1 - 2e-6), wanted, reduction="sum")
+    return texts - _SPAN_SHARE * logs[named, span_codes[named]].sum()
+
+
 @one_thread()
 def _fit(
     vectors: Tensor,
@@ -83,16 +97,12 @@ def _fit(
     optimiser = torch.optim.LBFGS(
         [weights, bias, prior], max_iter=_STEPS, history_size=10, line_search_fn="strong_wolfe"
     )
-    owners, named = review[:, None].expand_as(scores), span_codes >= 0
 
     def loss() -> Tensor:
         optimiser.zero_grad()
         logits = torch.column_stack([prior * scores, none]) + vectors @ weights + bias
-        logs = logits.log_softmax(1)
-        best = torch.zeros_like(wanted).scatter_reduce(0, owners, logs[:, :-1].exp(), "amax")
         total = (
-            binary_cross_entropy(1e-6 + best * (1 - 2e-6), wanted, reduction="sum")
-            - _SPAN_SHARE * logs[named, span_codes[named]].sum()
+            category_loss(logits, review, wanted, span_codes)
             + penalty * weights.square().sum()
             + _BIAS_PENALTY * bias.square().sum()
             + _PRIOR_PENALTY * (prior - 1).square()

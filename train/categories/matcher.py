@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from goldspan.corpora import Review
 from goldspan.corpora.schema import Definition
 from goldspan.syntax.language import ENGLISH, detect_language, language_of
 
+from . import known
 from .embedders import ENGLISH_ENCODER, LETTERS, MULTILINGUAL_ENCODER, WORDS, Vectors, embed
 from .passages import Passage
 
@@ -20,6 +22,8 @@ _WEIGHTS = {
     ENGLISH_ENCODER: ((5.0, 10.0, 7.0, 4.0), (0.0, 6.0, 8.0, 9.0)),
     MULTILINGUAL_ENCODER: ((6.0, 6.0, 5.0, 4.0), (0.0, 5.0, 7.5, 7.5)),
 }
+# What the probability from the known categories counts for, above or below its usual value.
+_KNOWN_WEIGHT, _KNOWN_USUAL = 3.0, 0.1
 # A score is measured from the mean of all, so a short schema is filled up with unrelated topics.
 _FILLERS = ("yesterday", "a friend", "the reason", "some things", "a question")
 _PHRASE_BREAK = re.compile(r"[,;，、،]|\b(?:and|such as)\b")
@@ -71,11 +75,10 @@ class Matcher:
         found = np.zeros((len(passages), len(self.names)), np.float32)
         for kind in set(english):
             rows = [row for row, each in enumerate(passages) if english[each.review] == kind]
-            own = [passages[row] for row in rows]
-            embedders = choose_embedders(kind, self.encoder) if rows else ()
-            for embedder in embedders:
-                vectors = embed_passages(own, embedder)
-                found[rows] += self.logits(own, vectors, embedder) / len(embedders)
+            if rows:
+                own = [passages[row] for row in rows]
+                embedders = choose_embedders(kind, self.encoder)
+                found[rows] = self.logits(own, {e: embed_passages(own, e) for e in embedders})
         return found
 
     def prepare(self, reviews: Sequence[Review]) -> bool:
@@ -86,8 +89,21 @@ class Matcher:
                 self._embedded(embedder)
         return len(self._vectors) > before
 
-    def logits(self, passages: Sequence[Passage], vectors: Vectors, embedder: str) -> Vectors:
-        """Score `passages` by one `embedder`, given their `vectors` from `embed_passages`."""
+    def logits(self, passages: Sequence[Passage], vectors: Mapping[str, Vectors]) -> Vectors:
+        """Score `passages`, given their `vectors` from `embed_passages` for each embedder."""
+        scores: Vectors = np.mean([self._fit(passages, vectors[e], e) for e in vectors], 0)
+        if WORDS in vectors:
+            shares = known.load_known(known.BUNDLED).probabilities(vectors[WORDS], self._likeness)
+            scores += _KNOWN_WEIGHT * (shares - _KNOWN_USUAL)
+        return scores
+
+    @cached_property
+    def _likeness(self) -> Vectors:
+        names = known.load_known(known.BUNDLED).names
+        passages = [Passage(0, 0, 0, 0, name, name, name, name) for name in names]
+        return self._fit(passages, embed_passages(passages, WORDS), WORDS)
+
+    def _fit(self, passages: Sequence[Passage], vectors: Vectors, embedder: str) -> Vectors:
         weights = np.array(_WEIGHTS[embedder], np.float32)[[int(p.span is None) for p in passages]]
         columns = []
         for phrases in self._embedded(embedder):

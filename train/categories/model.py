@@ -113,12 +113,9 @@ class CategoryModel:
             starts = range(0, len(passages), _CHUNK)
             chunks = [self.inputs(passages[at : at + _CHUNK], embedders) for at in starts]
             return np.vstack([each[0] for each in chunks]), np.vstack([each[1] for each in chunks])
-        parts = [embed_passages(passages, embedder) for embedder in embedders]
-        scores = [
-            self.matcher.logits(passages, *each) for each in zip(parts, embedders, strict=True)
-        ]
-        vectors = np.hstack([part.sum(1) for part in parts]) / (2 * len(parts) ** 0.5)
-        return vectors, np.mean(scores, 0)
+        parts = {embedder: embed_passages(passages, embedder) for embedder in embedders}
+        vectors = np.hstack([part.sum(1) for part in parts.values()]) / (2 * len(parts) ** 0.5)
+        return vectors, self.matcher.logits(passages, parts)
 
     def _choose(
         self, reviews: list[Review], passages: list[Passage], kinds: NDArray[np.intp]

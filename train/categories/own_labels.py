@@ -18,7 +18,7 @@ FEATURE = "Feature"
 _CATCH_ALLS = ("feature", "other")
 # A Feature whose best score is lower fits no label. Word vectors give unrelated words higher scores
 # than the multilingual encoder does.
-_LEAST_IN_ENGLISH, _LEAST_MULTILINGUAL = 2.5, 0.5
+_LEAST_IN_ENGLISH, _LEAST_MULTILINGUAL = 3.0, 0.5
 
 
 class Relabeller:

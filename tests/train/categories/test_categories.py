@@ -172,3 +172,10 @@ def test_a_model_learns_stores_and_is_scored_on_categories(cli, tmp_path, has_sp
 
 def test_a_tagger_with_no_categories_gets_no_credit_for_the_gold_s():
     assert goldspan.evaluate(gold(on_spans=False), "reviews").scores.categories is None
+
+
+def test_public_sets_tell_a_category_that_no_word_resembles():
+    described = {"hotel": "the hotel as a whole", "rooms": "the room", "service": "the staff"}
+    model = CategoryModel(load_schema({"categories": described}).categories)
+    (found,) = model.annotate([Review(id="1", text="We will definitely be back.", spans=[])], None)
+    assert pairs(found) == [("hotel", None)]
