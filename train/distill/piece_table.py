@@ -31,7 +31,8 @@ def piece_table(encoder: "Encoder", counts: Counter[str]) -> PieceVectors:
     vectors = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
     unreduced = PieceVectors(list(pieces), np.zeros((0, 0), np.int8))
     used = np.unique(unreduced.find(form for form, _ in counts.most_common(_MOST_AXIS_WORDS)))
-    return PieceVectors.from_floats(list(pieces), vectors @ _axes(vectors[used[used > 0] - 1]))
+    axes = principal_axes(vectors[used[used > 0] - 1], WIDTH)
+    return PieceVectors.from_floats(list(pieces), vectors @ axes)
 
 
 def _letters(counts: Counter[str]) -> set[str]:
@@ -59,9 +60,9 @@ def _pieces(encoder: "Encoder", letters: set[str]) -> dict[str, int]:
     return found
 
 
-def _axes(vectors: NDArray[np.float32]) -> NDArray[np.float32]:
+def principal_axes(vectors: NDArray[np.float32], count: int) -> NDArray[np.float32]:
     """Return the first principal components, half whitened."""
     centred = vectors - vectors.mean(0)
     variances, axes = np.linalg.eigh(centred.T @ centred)
-    variances = np.maximum(variances[::-1][:WIDTH], 1e-3 * variances[-1] + 1e-9)
-    return np.asarray(axes[:, ::-1][:, :WIDTH] / variances**0.25, dtype=np.float32)
+    variances = np.maximum(variances[::-1][:count], 1e-3 * variances[-1] + 1e-9)
+    return np.asarray(axes[:, ::-1][:, :count] / variances**0.25, dtype=np.float32)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 from msgspec import structs
+from numpy.typing import NDArray
 
 from goldspan.corpora import Review, score_spans
 from goldspan.corpora.notes import note
@@ -21,14 +22,17 @@ from goldspan.train.tagger.soft_labels import SoftLabels
 from goldspan.train.tagger.trainer import Trainer
 
 from . import unlabelled
-from .piece_table import piece_table
+from .piece_table import piece_table, principal_axes
+
+States = NDArray[np.float16]
 
 # From less raw text, a student falls far behind its teacher.
 FEWEST_TOKENS = 10_000
 # The student reads about this many tokens of raw text in all, in so many passes.
-_EFFORT, _FEWEST_PASSES, _MOST_PASSES = 400_000, 4, 12
+_EFFORT, _FEWEST_PASSES, _MOST_PASSES = 600_000, 4, 16
 _EPOCHS = 12
 _BATCH_SENTENCES = 200
+_HINT_WIDTH = 64
 # A student that is unsure of a word tags it O, so its recall lags far behind its precision.
 _O_PENALTY = 0.5
 
@@ -38,7 +42,7 @@ class FastStudent:
     """Trains a tagger with no encoder on a corpus, and on raw sentences that `teacher` tags.
 
     The teacher came from `trainer`, and reads for at most `minutes`. The student learns its spans,
-    polarity and links, and keeps a static table of its encoder's word pieces.
+    hidden states, polarity and links, and keeps a static table of its encoder's word pieces.
     """
 
     trainer: Trainer
@@ -54,7 +58,7 @@ class FastStudent:
         """Return the student, or the teacher if there is too little raw text to learn from."""
         trainer, teacher = self.trainer, self.teacher
         sentences = self._new_sentences(seed)
-        tagged, marginals = self._tag(sentences)
+        tagged, marginals, states = self._tag(sentences)
         ran_out = len(tagged) < len(sentences)
         if len(marginals) < FEWEST_TOKENS:
             note(
@@ -64,7 +68,7 @@ class FastStudent:
             )
             return teacher
         note(f"Training a fast tagger, with {len(marginals):,} tokens of raw text.")
-        student = self._train(tagged, marginals, seed)
+        student = self._train(tagged, marginals, _hints(states), seed)
         assert student.record and teacher.record
         record = DistillationRecord(
             teacher=f"a tagger on {Path(str(teacher.settings.encoder)).name}",
@@ -100,20 +104,28 @@ class FastStudent:
             for number, (text, start, end) in enumerate(places)
         ]
 
-    def _tag(self, sentences: list[Review]) -> tuple[list[Review], unlabelled.Marginals]:
-        """Return as many sentences as the teacher tags in time, and its marginals for them."""
+    def _tag(self, sentences: list[Review]) -> tuple[list[Review], unlabelled.Marginals, States]:
+        """Return as many sentences as the teacher tags in time, with its marginals and states."""
         deadline = time.monotonic() + 60 * self.minutes
         tagged: list[Review] = []
         marginals = [np.zeros((0, self.teacher.network.output.tags), np.float32)]
+        states = [np.zeros((0, self.teacher.network.lstm.width), np.float16)]
         while len(tagged) < len(sentences) and time.monotonic() < deadline:
             batch = sentences[len(tagged) : len(tagged) + _BATCH_SENTENCES]
-            reviews, predicted = self.teacher.annotate_with_marginals(batch)
+            reviews, predicted, hidden = self.teacher.annotate_for_student(batch)
             tagged += reviews
             marginals.append(predicted)
+            states.append(hidden)
             self.callback.progress("Tagging raw text", len(tagged) / len(sentences))
-        return tagged, np.concatenate(marginals)
+        return tagged, np.concatenate(marginals), np.concatenate(states)
 
-    def _train(self, tagged: list[Review], marginals: unlabelled.Marginals, seed: int) -> Tagger:
+    def _train(
+        self,
+        tagged: list[Review],
+        marginals: unlabelled.Marginals,
+        hints: NDArray[np.float32],
+        seed: int,
+    ) -> Tagger:
         trainer, encoder = self.trainer, self.teacher.network.encoder
         assert encoder is not None
         raw = trainer.preprocessor(tagged)
@@ -124,9 +136,18 @@ class FastStudent:
         )
         passes = int(np.clip(_EFFORT // len(marginals), _FEWEST_PASSES, _MOST_PASSES))
         everywhere, texts = np.ones(len(marginals), bool), [each.text for each in self.reviews]
-        soft_labels = SoftLabels(raw, everywhere, marginals, passes=passes, reviews=texts)
+        soft_labels = SoftLabels(
+            raw, everywhere, marginals, passes=passes, reviews=texts, hints=hints
+        )
         student = own.run(seed, callback=self.callback, soft_labels=soft_labels)
         return favour_recall(student, trainer.held_out, _O_PENALTY)
+
+
+def _hints(states: States) -> NDArray[np.float32]:
+    """Reduce the teacher's states to their principal components."""
+    centred = states - states.mean(0, dtype=np.float32)
+    hints = centred @ principal_axes(centred, _HINT_WIDTH)
+    return np.asarray(hints / (hints.std() + 1e-9), np.float32)
 
 
 def favour_recall(tagger: Tagger, dev: list[Review], penalty: float) -> Tagger:
@@ -148,7 +169,9 @@ def student_settings(teacher: Settings) -> Settings:
         fast,
         **without_english(fast) | {"vectors": PIECES},
         epochs=_EPOCHS,
-        word_dropout=0.2,
-        dropout=0.05,
+        units=128,
+        word_width=160,
+        word_dropout=0.4,
+        dropout=0.15,
         polarity=teacher.polarity,
     )

@@ -118,9 +118,15 @@ class TaggerNetwork(nn.Module):
 
     @torch.no_grad()
     def emissions(
-        self, features: Features, batch_tokens: int = BATCH_TOKENS
+        self,
+        features: Features,
+        batch_tokens: int = BATCH_TOKENS,
+        kept_states: NDArray[np.float16] | None = None,
     ) -> NDArray[np.float32]:
-        """Score every token's tags, as (tokens, tags), each in the window responsible for it."""
+        """Score every token's tags, as (tokens, tags), each in the window responsible for it.
+
+        The LSTM's states are written to `kept_states`, if that is given.
+        """
         tokens, windows = features.tokens, features.windows
         scores = np.empty((len(tokens), self.output.tags), dtype=np.float32)
         if not len(tokens):
@@ -137,6 +143,8 @@ class TaggerNetwork(nn.Module):
                 rest = [torch.empty(*words.shape, 0), *self._beside_words(features, batch)]
                 states = self.lstm.look_up(tables, words, torch.cat(rest, -1), lengths)
             scores[batch.positions[own]] = self.last(self.hidden(states)).cpu().numpy()[own]
+            if kept_states is not None:
+                kept_states[batch.positions[own]] = states.cpu().numpy()[own]
         return scores
 
     def _beside_words(self, features: Features, batch: Batch) -> list[Tensor]:

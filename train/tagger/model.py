@@ -171,32 +171,40 @@ class Tagger(TaggerParts, SpanSource):
         """Give the spans of one shard polarity and links, in place of any that they have."""
         return where_read(self.reads, self._add_sentiment, reviews, keep_spans=True)
 
-    def annotate_with_marginals(
+    def annotate_for_student(
         self, reviews: list[Review]
-    ) -> tuple[list[Review], NDArray[np.float32]]:
-        """Tag one shard in whatever language, and return each token's tag probabilities too."""
-        tagged, _, decoded = self._tag(reviews)
-        return tagged, decoded.marginals
+    ) -> tuple[list[Review], NDArray[np.float32], NDArray[np.float16]]:
+        """Tag one shard in whatever language, and return each token's marginals and states too."""
+        features, rule_output = self._featurize(reviews)
+        states = np.empty((len(features.tokens), self.network.lstm.width), np.float16)
+        tagged, decoded = self._tag(reviews, features, rule_output, states)
+        return tagged, decoded.marginals, states
 
     def _annotate(self, reviews: list[Review]) -> tuple[list[Review], Analysis | None]:
-        tagged, analysis, _ = self._tag(reviews)
-        return self._categorise(tagged), analysis
+        features, rule_output = self._featurize(reviews)
+        tagged, _ = self._tag(reviews, features, rule_output)
+        return self._categorise(tagged), features.preprocessed.analysis
 
     def _categorise(self, reviews: list[Review]) -> list[Review]:
         if self.categories is None:
             return reviews
         return self.categories.annotate(reviews, self._judge if self.polarity else None)
 
-    def _tag(self, reviews: list[Review]) -> tuple[list[Review], Analysis | None, Decoded]:
-        preprocessed, rule_output = self.preprocessor.run(reviews)
-        features = self.featurizer(preprocessed)
+    def _tag(
+        self,
+        reviews: list[Review],
+        features: Features,
+        rule_output: RuleOutput | None,
+        kept_states: NDArray[np.float16] | None = None,
+    ) -> tuple[list[Review], Decoded]:
         with self._sharing_layers():
-            tagged = self._with_spans(reviews, features, decoded := self.decode(features))
+            decoded = self.decode(features, kept_states)
+            tagged = self._with_spans(reviews, features, decoded)
             if rule_output and rule_output.context.pack.later_terms:
                 overrule(rule_output.context, tagged)
             if self.polarity:
                 self.polarity.annotate(tagged, features, rule_output, use_confidence=True)
-        return tagged, preprocessed.analysis, decoded
+        return tagged, decoded
 
     def _add_sentiment(self, reviews: list[Review]) -> tuple[list[Review], Analysis | None]:
         judged, analysis = self._judge(reviews)
@@ -240,7 +248,12 @@ class Tagger(TaggerParts, SpanSource):
 
     def featurize_with_spans(self, reviews: list[Review]) -> tuple[Features, RuleOutput | None]:
         """Compute features, splitting any token that one of the spans starts or ends in."""
-        preprocessed, rule_output = self.preprocessor.run(reviews, span_edges(reviews))
+        return self._featurize(reviews, span_edges(reviews))
+
+    def _featurize(
+        self, reviews: list[Review], cuts: Sequence[Sequence[int]] | None = None
+    ) -> tuple[Features, RuleOutput | None]:
+        preprocessed, rule_output = self.preprocessor.run(reviews, cuts)
         return self.featurizer(preprocessed), rule_output
 
     def _sharing_layers(self) -> AbstractContextManager[None]:
@@ -262,11 +275,12 @@ class Tagger(TaggerParts, SpanSource):
             for review, spans in zip(reviews, found, strict=True)
         ]
 
-    def decode(self, features: Features) -> Decoded:
+    def decode(self, features: Features, kept_states: NDArray[np.float16] | None = None) -> Decoded:
         """Run the network, and return each sentence's best tags and their probabilities."""
         # Without an encoder a batch is so little work that its overhead counts.
         size = self.batch_tokens * (1 if self.network.encoder else 4)
-        emissions = self.network.emissions(features, batch_size_on(self.network.device, size))
+        size = batch_size_on(self.network.device, size)
+        emissions = self.network.emissions(features, size, kept_states)
         self._keep_emoji_out_of_names(emissions, features.tokens)
         return self.network.output.decode(emissions, features.bounds)
 

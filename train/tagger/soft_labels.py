@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 import torch
@@ -21,6 +21,8 @@ Epochs = Callable[[np.random.Generator], list[Step]]
 
 # A small corpus gets smaller batches, so that a pass over it still makes this many updates.
 FEWEST_STEPS = 16
+# What a token's mean squared error on the hints counts for, beside its cross-entropy.
+_HINT_WEIGHT = 2.0
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class SoftLabels:
     passes: int = 4
     # The reviews' whole texts, if `preprocessed` holds only their sentences. Privacy goes by these.
     reviews: Sequence[str] = ()
+    # The teacher's hidden states, of variance 1, which the student's learn to foretell (FitNets).
+    hints: NDArray[np.float32] | None = None
 
     def mixed_in(self, student: Tagger, labelled: Epochs, epochs: int, divisor: float) -> Epochs:
         """Add a share of the unlabelled sentences to each epoch of `labelled`.
@@ -60,17 +64,28 @@ class SoftLabels:
         return steps
 
     def loss(self, network: TaggerNetwork, features: Features, batch: Batch) -> Tensor:
-        """Return a zero whose gradient by the emissions is that of the cross-entropy.
+        """Return a zero whose gradient is that of the cross-entropy, and of the hints' error.
 
-        That gradient is the student's marginals minus the teacher's. The CRF's transitions learn
-        from the labelled reviews only.
+        By the emissions, the first is the student's marginals minus the teacher's. The CRF's
+        transitions learn from the labelled reviews only.
         """
-        emissions = network(features, batch).transpose(0, 1)[network.tensor(batch.mask.T)]
+        states = network.states(features, batch).transpose(0, 1)[network.tensor(batch.mask.T)]
+        emissions, tokens = network.last(network.hidden(states)), batch.positions.T[batch.mask.T]
         bounds = np.concatenate([[0], np.cumsum(batch.lengths)])
         own = network.output.decode(emissions.detach().cpu().numpy(), bounds).marginals
-        wanted = self.marginals[batch.positions.T[batch.mask.T]]
+        wanted = self.marginals[tokens]
         # A window that opens inside a span must open it anew.
         wanted[bounds[:-1], 1::2] += wanted[bounds[:-1], 2::2]
         wanted[bounds[:-1], 2::2] = 0
         pull: Tensor = (emissions * network.tensor(own - wanted)).sum()
+        if self.hints is not None:
+            foretold = states @ network.tensor(_projection(states.shape[1], self.hints.shape[1]))
+            errors = (foretold - network.tensor(self.hints[tokens])).square()
+            pull = pull + _HINT_WEIGHT * errors.mean(1).sum()
         return pull - pull.detach()
+
+
+@cache
+def _projection(states: int, hints: int) -> NDArray[np.float32]:
+    """Return a fixed random map from states to hints, so that the student needs no more weights."""
+    return np.random.default_rng(0).normal(0, 4 / states**0.5, (states, hints)).astype(np.float32)
