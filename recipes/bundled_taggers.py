@@ -5,7 +5,8 @@
     python recipes/bundled_taggers.py movie           # movie
 
 It prints each model's scores as JSON. A run takes about five minutes on a GPU, and most of a day on
-two cores. With --fold or --without, the models go to build/recipes/folds and replace none.
+two cores, or minutes `--without teacher`. With --fold or --without, the models go to
+build/recipes/folds and replace none.
 """
 
 import json
@@ -69,7 +70,7 @@ FAMILIES = {
         ),
     ),
 }
-ABLATIONS = ("guidelines", "adapter", "raw", "swaps")
+ABLATIONS = ("guidelines", "adapter", "teacher", "swaps")
 
 
 def silver_parts(trained, data, chance):
@@ -126,10 +127,11 @@ def main():
         parts, student = [Part(part.reviews, sets.DEFAULT) for part in parts], None
     own = own | {"encoder": encoder(own["encoder"])}
     settings = choose_settings("best", changes=TEACHER | own | QUICK)
-    teacher = train(name, parts, Plan(settings, rank=0 if asked.without == "adapter" else 16))
+    if asked.without != "teacher":
+        teacher = train(name, parts, Plan(settings, rank=0 if asked.without == "adapter" else 16))
+        parts += silver_parts(teacher, data, chance) if student else []
     if student:
         name, own = student
-        parts += [] if asked.without == "raw" else silver_parts(teacher, data, chance)
         if not films and asked.without != "swaps":
             parts = [
                 p if p.adapt else Part(with_other_nouns(p.reviews, chance), p.guideline)
