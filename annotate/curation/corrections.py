@@ -1,7 +1,6 @@
 """Puts a round's merged answers back into the corpus that its reviews came from."""
 
 from collections import Counter
-from collections.abc import Collection
 from dataclasses import dataclass
 
 import msgspec
@@ -9,9 +8,10 @@ from msgspec.structs import replace
 
 from goldspan.annotate.answers import span_key
 from goldspan.annotate.label_studio.results import to_result
-from goldspan.annotate.rounds.store import Round
+from goldspan.annotate.rounds.prelabels import as_prefilled
+from goldspan.annotate.rounds.store import Round, RoundPlan
 from goldspan.annotate.selection_source import UNCERTAIN
-from goldspan.corpora import Review, Span
+from goldspan.corpora import Link, Review, Span
 from goldspan.corpora.provenance import by_model
 from goldspan.corpora.readers.label_studio.results import with_result
 from goldspan.corpora.readers.label_studio.tasks import ResultItem
@@ -54,15 +54,17 @@ def correct(corpus: list[Review], round_: Round, curation: Curation) -> Correcti
         else:
             place = places.get(key, min(places.values()))
             review, answer = corpus[place], _with_overlaps(settled[key])
-            shown = _as_shown(review, categories)
+            shown = _as_shown(review, round_.plan)
             given = content_of(answer if categories else _without_categories(answer))
             if review.spans is not None and shown == given:
                 counts.confirmed += 1
-            elif own_spans and shown != _as_shown(sent, categories):
+            elif own_spans and shown != _as_shown(sent, round_.plan):
                 counts.changed_since += 1
                 continue
             else:
                 counts.corrected += 1
+                if round_.plan.links == "none":
+                    answer = replace(answer, links=_links_kept(review, answer))
                 review = _corrected(review, answer, categories=bool(categories))
             history = (answer.meta or {})["curation"]
             # A model's span that people kept is theirs now.
@@ -75,10 +77,26 @@ def correct(corpus: list[Review], round_: Round, curation: Curation) -> Correcti
     return counts
 
 
-def _as_shown(review: Review, categories: Collection[str]) -> frozenset[object]:
+def _as_shown(review: Review, plan: RoundPlan) -> frozenset[object]:
     """Return the content that would come back from an annotator who changed nothing."""
-    items = msgspec.convert(to_result(review, categories), list[ResultItem])
+    categories = plan.schema.categories
+    result = to_result(as_prefilled(review, plan.links), categories)
+    items = msgspec.convert(result, list[ResultItem])
     return content_of(with_result(review, items, Counter(), categories=bool(categories)))
+
+
+def _links_kept(review: Review, answer: Review) -> list[Link] | None:
+    """Return the review's links between spans that the answer kept, with the answer's indexes."""
+    places = {span_key(span): at for at, span in enumerate(answer.spans or ())}
+    new: dict[int | None, int | None] = {None: None}
+    new |= {
+        at: places[span_key(s)] for at, s in enumerate(review.spans or ()) if span_key(s) in places
+    }
+    return review.links and [
+        Link(new[link.target], opinion, link.polarity)
+        for link in review.links
+        if link.target in new and (opinion := new.get(link.opinion)) is not None
+    ]
 
 
 def _without_categories(review: Review) -> Review:
