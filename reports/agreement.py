@@ -1,7 +1,7 @@
 """Renders the agreement report, as a page and as text."""
 
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from math import floor
 from pathlib import Path
@@ -10,13 +10,17 @@ from markupsafe import Markup
 
 from goldspan.annotate.agreement.bootstrap import RESAMPLES, Estimate
 from goldspan.annotate.agreement.coefficients import Coefficients
-from goldspan.annotate.agreement.report import Agreement, TableAgreement
-from goldspan.annotate.agreement.verdict import FAIR, GOOD
+from goldspan.annotate.agreement.evidence import Evidence
+from goldspan.annotate.agreement.report import Agreement, TableAgreement, list_fixes
+from goldspan.annotate.agreement.verdict import FAIR, GOOD, weak_labels
+from goldspan.annotate.answers import Answers
 from goldspan.corpora.scripts import isolate_runs
 
+from .agreement_passages import AgreementLeads, as_passage
 from .charts import heat_map
 from .highlight import Palette
 from .page import write_page
+from .passages import Passages
 from .terminal import format_table, printable
 from .wording import figure, percent, plural
 
@@ -24,23 +28,40 @@ _MOST_IN_HEAT_MAP = 60
 _MOST_IN_TEXT = 15
 
 
-def write_agreement_page(result: Agreement | TableAgreement, path: str | Path, source: str) -> None:
-    """Write the report as one HTML file. `source` says what the inputs were."""
+def write_agreement_page(
+    result: Agreement | TableAgreement,
+    path: str | Path,
+    source: str,
+    answers: Answers | None = None,
+) -> None:
+    """Write the report as one HTML file. `source` says what the inputs were.
+
+    The passages behind an `Agreement` come from the `answers` that it was measured on.
+    """
     if isinstance(result, TableAgreement):
         write_page(path, "agreement_table.html", result=result, source=source, resamples=RESAMPLES)
         return
+    assert answers is not None
+    passages = Passages(Palette(result.labels))
+    leads = AgreementLeads(Evidence(answers), passages)
+    telling, rare = weak_labels(result.labels)
     write_page(
         path,
         "agreement.html",
         result=result,
         source=source,
-        palette=Palette(result.labels),
+        passages=passages,
+        palette=passages.palette,
+        leads=leads,
+        fixes=list_fixes(result),
+        weakest=[*telling[:1], *rare],
+        disputed=map(as_passage, result.passages),
         scopes=_scopes(result),
         only_choices=_only_choices(result),
         basis=_basis(result),
         estimated=_estimated(result),
         people=sorted(result.people, key=lambda p: (p.span_f1.value is None, p.span_f1.value)),
-        pair_map=partial(_pair_map, result),
+        pair_map=partial(_pair_map, result, leads),
         most_in_heat_map=_MOST_IN_HEAT_MAP,
         confusion_map=_confusion_map,
         resamples=RESAMPLES,
@@ -195,7 +216,7 @@ def _wrap(text: str, indent: str = "") -> str:
     return "\n".join(map(isolate_runs, lines))
 
 
-def _pair_map(result: Agreement, below: str, above: str) -> Markup:
+def _pair_map(result: Agreement, leads: AgreementLeads, below: str, above: str) -> Markup:
     """Draw the PairAgreement fields `below` and `above` on either side of the diagonal."""
     busiest = sorted(result.people, key=lambda person: -person.reviews)[:_MOST_IN_HEAT_MAP]
     names = [person.name for person in sorted(busiest, key=lambda p: -(p.span_f1.value or 0))]
@@ -207,9 +228,14 @@ def _pair_map(result: Agreement, below: str, above: str) -> Markup:
             grid[late][early], grid[early][late] = getattr(pair, below), getattr(pair, above)
     lowest = min((cell for row in grid for cell in row if cell is not None), default=0)
     scale = (min(max(floor(lowest * 10) / 10, 0), 0.5), 1)
-    return heat_map(names, names, grid, "Agreement of each pair of annotators", scale=scale)
+    lead = partial(leads.pair, polarity=below == "polarity_kappa")
+    return heat_map(names, names, grid, "Agreement of each pair", scale=scale, lead=lead)
 
 
-def _confusion_map(names: Sequence[str], counts: list[list[int]]) -> Markup:
+def _confusion_map(
+    names: Sequence[str], counts: list[list[int]], lead: Callable[[str, str, str], str]
+) -> Markup:
     shares = [[cell / sum(row) if sum(row) else None for cell in row] for row in counts]
-    return heat_map(list(names), list(names), shares, "What colleagues chose", show=percent)
+    return heat_map(
+        list(names), list(names), shares, "What colleagues chose", show=percent, lead=lead
+    )

@@ -1,7 +1,7 @@
 """Self-contained HTML pages. Every template extends `base.html`, and all values are escaped."""
 
 from base64 import b64encode
-from functools import cache
+from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -75,5 +75,5 @@ def _environment() -> Environment:
     environment.filters.update(figure=figure, percent=percent, plural=plural)
     environment.filters.update(isolate=isolate, isolate_runs=isolate_runs)
     environment.globals.update(charts=charts, highlight=highlight.to_html, writing=_writing)
-    environment.globals.update(embed=embed)
+    environment.globals.update(embed=embed, partial=partial)
     return environment

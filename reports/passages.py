@@ -82,10 +82,7 @@ class Passages:
 
     def link(self, content: object, title: str, passages: Iterable[Passage], total: int) -> Markup:
         """Return `content` as a button that opens a list. The other arguments are as for `add`."""
-        if not total:
-            return escape(content)
-        number = self.add(title, passages, total)
-        return Markup(f'<button class="lead" data-list="{number}">{escape(content)}</button>')
+        return button(content, self.add(title, passages, total) if total else None)
 
     def fill(self, room: int) -> None:
         """Take a passage from each list in turn, as long as its next one fits in `room` bytes."""
@@ -137,6 +134,13 @@ class Passages:
         if encoded not in self._values:
             self._size += len(encoded) + 1
         return self._values.setdefault(encoded, len(self._values))
+
+
+def button(content: object, number: int | None) -> Markup:
+    """Return `content` as a button that opens the list `number`, or as text if there is none."""
+    if number is None:
+        return escape(content)
+    return Markup(f'<button class="lead" data-list="{number}">{escape(content)}</button>')
 
 
 def embed(name: str, value: object) -> Markup:

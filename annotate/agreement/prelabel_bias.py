@@ -69,17 +69,23 @@ class PrelabelBias(Struct):
     difference: Estimate
 
 
-def check_prelabels(alignment: Alignment, answers: Answers, seed: int) -> PrelabelCheck | None:
-    """Score the pre-labels overall, by label and by rule. Return None if there are none."""
-    known = [review for review in alignment.ids if review in answers.prelabels]
-    if not known:
-        return None
+def merged_spans(alignment: Alignment, answers: Answers) -> dict[str, set[SpanKey]]:
+    """Return each review's spans by the supervisor's ruling, or else by the annotators' vote."""
     truth: dict[str, set[SpanKey]] = {review: set() for review in alignment.ids}
     reviews = alignment.candidates.review.tolist()
     for candidate in np.flatnonzero(find_consensus(alignment).kept).tolist():
         truth[alignment.ids[reviews[candidate]]].add(alignment.places[candidate])
     for review, ruling in answers.rulings.items():
         truth[review] = set(map(span_key, resolve_overlaps(ruling.spans or ())))
+    return truth
+
+
+def check_prelabels(alignment: Alignment, answers: Answers, seed: int) -> PrelabelCheck | None:
+    """Score the pre-labels overall, by label and by rule. Return None if there are none."""
+    known = [review for review in alignment.ids if review in answers.prelabels]
+    if not known:
+        return None
+    truth = merged_spans(alignment, answers)
     proposals = {review: _sources(answers.prelabels[review]) for review in known}
 
     labels = order_labels(

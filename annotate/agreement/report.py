@@ -19,7 +19,7 @@ from .bootstrap import Estimate, defined
 from .categories import CategoryAgreement, measure_categories
 from .choices import measure_choices
 from .coefficients import CategoryRatings, Coefficients, measure_counts
-from .disputes import Passage, disputed_passages
+from .disputes import DisputedPassage, disputed_passages
 from .prelabel_bias import (
     PrelabelBias,
     PrelabelCheck,
@@ -29,7 +29,14 @@ from .prelabel_bias import (
 )
 from .sources import SourceAccuracy, score_sources
 from .spans import AnnotatorAgreement, LabelAgreement, SpanAgreement
-from .verdict import AgreementMetrics, Verdict, give_verdict, suggest_fixes, verdict_on_random_part
+from .verdict import (
+    AgreementMetrics,
+    Fix,
+    Verdict,
+    give_verdict,
+    suggest_fixes,
+    verdict_on_random_part,
+)
 
 FORMAT_VERSION = 1
 NO_LABEL = "(none)"
@@ -92,7 +99,7 @@ class Agreement(Struct, kw_only=True):
     rules: PrelabelCheck | None
     # Rules, taggers and language models, against the blind answers.
     sources: list[SourceAccuracy]
-    passages: list[Passage]
+    passages: list[DisputedPassage]
     notes: dict[str, int]
     # The (review, annotator) pairs whose answer someone else edited.
     edited: list[tuple[str, str]]
@@ -109,7 +116,7 @@ class TableAgreement(Struct, kw_only=True):
     table: Coefficients
 
 
-class _Comparison:
+class Ratings:
     """Aligns some answers, and prepares their span, token and polarity ratings."""
 
     def __init__(self, votes: list[Review], seed: int) -> None:
@@ -124,11 +131,11 @@ class _Comparison:
 
 def measure_agreement(answers: Answers, *, seed: int = 0) -> Agreement:
     """Measure agreement on spans, tokens, polarity, choices and categories, and give a verdict."""
-    votes, notes = _on_common_labels([_with_opinion_polarity(one) for one in answers.votes])
-    whole = random = _Comparison(votes, seed)
+    votes, notes = comparable_votes(answers)
+    whole = random = Ratings(votes, seed)
     parts = None
     if chosen := [vote for vote in votes if is_chosen(vote)]:
-        random = _Comparison([vote for vote in votes if not is_chosen(vote)], seed)
+        random = Ratings([vote for vote in votes if not is_chosen(vote)], seed)
         hard = SpanAgreement(align(chosen), seed)
         parts = SampleParts(
             len(random.alignment.ids), random.compared, len(hard.alignment.ids), hard.overall()
@@ -147,8 +154,7 @@ def measure_agreement(answers: Answers, *, seed: int = 0) -> Agreement:
     # Without spans, the one thing that people chose is what the headline metric is about.
     main = next(iter(choices.values())) if len(choices) == 1 and not labels else all_tokens
     verdict = (verdict_on_random_part if parts else give_verdict)(metrics)
-    verdict.fixes = suggest_fixes(labels, confusion, people, polarity, bias, len(answers.edited))
-    return Agreement(
+    result = Agreement(
         fleiss_kappa=main.fleiss_kappa.value,
         span_f1=overall.value,
         annotators=len(alignment.annotators),
@@ -176,6 +182,25 @@ def measure_agreement(answers: Answers, *, seed: int = 0) -> Agreement:
         notes=dict(answers.notes + notes),
         edited=sorted(answers.edited),
     )
+    verdict.fixes = [fix.advice for fix in list_fixes(result)]
+    return result
+
+
+def list_fixes(result: Agreement) -> list[Fix]:
+    """List what to fix, each with what it is about."""
+    return suggest_fixes(
+        result.labels,
+        result.confusion,
+        result.people,
+        result.polarity,
+        result.sway,
+        len(result.edited),
+    )
+
+
+def comparable_votes(answers: Answers) -> tuple[list[Review], Counter[str]]:
+    """Return the votes as agreement compares them, and counts of what was set aside."""
+    return _on_common_labels([_with_opinion_polarity(one) for one in answers.votes])
 
 
 def measure_table(

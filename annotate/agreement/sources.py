@@ -39,19 +39,24 @@ def score_sources(answers: Answers, seed: int) -> list[SourceAccuracy]:
     People keep much of what they are shown, so only answers given without pre-labels count. Each
     is compared by itself, as two people's answers are.
     """
+    scores = [_score(*key, pairs, seed) for key, pairs in blind_pairs(answers).items()]
+    return sorted(scores, key=lambda one: (one.part != "random", -(one.f1.value or 0)))
+
+
+def blind_pairs(answers: Answers) -> dict[tuple[str, str], list[tuple[Review, Review]]]:
+    """Pair each blind answer with each source's record of its text, by the source and the part."""
     blind: dict[str, list[Review]] = {"random": [], "chosen": []}
     for vote in answers.votes:
         unaided = vote.id not in answers.prelabels and not any(map(by_model, vote.spans or ()))
         if unaided or (vote.id, vote.annotator) in answers.blind:
             blind["chosen" if is_chosen(vote) else "random"].append(vote)
     sources = _by_text(answers)
-    scores = [
-        _score(name, part, pairs, seed)
+    return {
+        (name, part): pairs
         for part, votes in blind.items()
         for name, records in sources.items()
         if (pairs := [(vote, records[vote.text]) for vote in votes if vote.text in records])
-    ]
-    return sorted(scores, key=lambda one: (one.part != "random", -(one.f1.value or 0)))
+    }
 
 
 def _by_text(answers: Answers) -> Mapping[str, dict[str, Review]]:

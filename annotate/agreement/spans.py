@@ -64,7 +64,8 @@ class SpanAgreement:
         label, user = alignment.candidates.label[marks.candidate], alignment.annotator[marks.answer]
         uses = tabulate(label, user, None, (len(labels), len(names)))
         phrases = disputed_phrases(alignment)
-        rows = zip(labels, uses, ratios(*self._by_label, self.seed), self._outcomes(), strict=True)
+        f1s = ratios(*self._by_label, self.seed)
+        rows = zip(labels, uses, f1s, self._count_outcomes(), strict=True)
         return {
             name: LabelAgreement(
                 int(row.sum()), [names[n] for n in row.nonzero()[0]], f1, outcomes, phrases[name]
@@ -85,8 +86,9 @@ class SpanAgreement:
         )
         return ratios(hits, trials, self.seed)
 
-    def _outcomes(self) -> list[dict[str, int]]:
-        """Count, for each label, the trials that ended in each of OUTCOMES."""
+    @cached_property
+    def outcomes(self) -> tuple[Indexes, Floats]:
+        """Give each ballot of the alignment its index in OUTCOMES, and its number of trials."""
         alignment, candidates = self.alignment, self.alignment.candidates
         candidate, answer, voted = alignment.ballots
         first = alignment.shift[answer] + candidates.first[candidate]
@@ -102,8 +104,13 @@ class SpanAgreement:
             rows = np.flatnonzero(label == number)
             outcome[rows[touches(places[given == number], rows)]] = 2
         outcome[voted] = 0
-        weight = (candidates.votes[candidate] - voted).astype(float)
-        table = tabulate(label, outcome, weight, (len(alignment.labels), len(OUTCOMES)))
+        return outcome, (candidates.votes[candidate] - voted).astype(float)
+
+    def _count_outcomes(self) -> list[dict[str, int]]:
+        """Count, for each label, the trials that ended in each of OUTCOMES."""
+        alignment = self.alignment
+        label = alignment.candidates.label[alignment.ballots[0]]
+        table = tabulate(label, *self.outcomes, (len(alignment.labels), len(OUTCOMES)))
         return [dict(zip(OUTCOMES, map(round, row), strict=True)) for row in table]
 
     def annotators(self) -> list[AnnotatorAgreement]:

@@ -1,6 +1,6 @@
 """Turns agreement metrics into a verdict: whether to train on the corpus, and what to fix."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Literal, NamedTuple
 
@@ -26,6 +26,16 @@ class Verdict(Struct):
     headline: str
     reason: str
     fixes: list[str] = []
+
+
+class Fix(NamedTuple):
+    """Holds a piece of advice, and what it is about."""
+
+    advice: str
+    # "annotators", "pre-labels", "polarity", "edited", or a label's commonest kind of dispute.
+    subject: str
+    # The annotators or the label.
+    names: Sequence[str] = ()
 
 
 class AgreementMetrics(NamedTuple):
@@ -126,12 +136,25 @@ def _lower(verdict: Verdict, grade: Literal["fair", "poor"], headline: str) -> N
         verdict.grade, verdict.headline = grade, headline
 
 
+def weak_labels(labels: dict[str, LabelAgreement]) -> tuple[list[str], list[str]]:
+    """Return the labels under GOOD, the weakest first, and apart those under FAIR with few spans.
+
+    A slip or two with a label that is hardly used say little about it.
+    """
+    scores = _f1_by_label(labels)
+    weak = sorted((name for name in scores if scores[name] < GOOD), key=scores.__getitem__)
+    telling = [name for name in weak if sum(labels[name].outcomes.values()) >= _FEWEST_SPANS]
+    rare = [name for name in weak if name not in telling and scores[name] < FAIR]
+    return telling, rare[:_MOST_NAMES]
+
+
+def _f1_by_label(labels: dict[str, LabelAgreement]) -> dict[str, float]:
+    return {name: f1 for name, each in labels.items() if (f1 := each.span_f1.value) is not None}
+
+
 def _cap_by_worst_label(verdict: Verdict, labels: dict[str, LabelAgreement]) -> None:
     """Lower the grade to the weakest label's, since pooled F1 hides a less frequent label."""
-    scores = {name: f1 for name, each in labels.items() if (f1 := each.span_f1.value) is not None}
-    weak = sorted((name for name in scores if scores[name] < GOOD), key=scores.__getitem__)
-    # A slip or two with a label that is hardly used say little about it.
-    telling = [name for name in weak if sum(labels[name].outcomes.values()) >= _FEWEST_SPANS]
+    scores, (telling, rare) = _f1_by_label(labels), weak_labels(labels)
     if telling and len(scores) > 1:
         worst = telling[0]
         verdict.reason += f" The weakest label, {worst}, has span F1 {scores[worst]:.2f}."
@@ -139,8 +162,8 @@ def _cap_by_worst_label(verdict: Verdict, labels: dict[str, LabelAgreement]) -> 
             _lower(verdict, "poor", f"Not yet fit to train on, because of {worst}")
         else:
             _lower(verdict, "fair", f"Fit to train on only after curation, because of {worst}")
-    if rare := [name for name in weak if name not in telling and scores[name] < FAIR]:
-        names = ", ".join(rare[:_MOST_NAMES])
+    if rare:
+        names = ", ".join(rare)
         verdict.reason += f" People differ on the few spans of {names}."
         _lower(verdict, "fair", f"Fit to train on only after curation, because of {names}")
 
@@ -203,49 +226,55 @@ def suggest_fixes(
     polarity: Coefficients | None,
     bias: PrelabelBias | None,
     edited: int,
-) -> list[str]:
+) -> list[Fix]:
     """List what to fix. Outliers and pre-labels come first, since they distort every label."""
     fixes = list(_people_fixes(people))
     if bias and (bias.difference.value or 0) >= _STRONG_BIAS and (bias.difference.low or 0) > 0:
-        fixes.append(
+        advice = (
             "Ask people to question the pre-labels, and rely on the blind figures: answers match "
             f"the pre-labels at F1 {bias.prefilled.f1_with_prelabels.value:.2f} when they are "
             f"shown and {bias.blind.f1_with_prelabels.value:.2f} when they are not."
         )
+        fixes.append(Fix(advice, "pre-labels"))
     fixes += islice(_label_fixes(labels, confusion), _MOST_LABEL_FIXES)
     kappa = polarity.fleiss_kappa if polarity else Estimate()
     if kappa.value is not None and kappa.low is not None and kappa.value < _WEAK_KAPPA:
-        fixes.append(
+        advice = (
             f"Add examples of each polarity to the guideline: on the very same spans, kappa for "
             f"polarity is {kappa.value:z.2f}."
         )
+        fixes.append(Fix(advice, "polarity"))
     if edited:
-        fixes.append(
+        advice = (
             f"Check the answers that someone other than their author edited ({edited:,}): they "
             "may not be independent."
         )
+        fixes.append(Fix(advice, "edited"))
     return fixes
 
 
-def _people_fixes(people: list[AnnotatorAgreement]) -> Iterator[str]:
+def _people_fixes(people: list[AnnotatorAgreement]) -> Iterator[Fix]:
     outliers = sorted((each for each in people if each.outlier), key=lambda p: p.span_f1.value or 0)
     if len(outliers) == 1:
         [person] = outliers
         lean = (person.precision or 0) - (person.recall or 0)
         habit = " They mark far fewer spans." if lean > 0.15 else ""
         habit = " They mark far more spans." if lean < -0.15 else habit
-        yield (
+        yield Fix(
             f"Go over the work of {person.name}, who agrees with colleagues at span F1 "
             f"{person.span_f1.value:.2f}; the others reach {person.span_f1_without:.2f} among "
-            f"themselves.{habit}"
+            f"themselves.{habit}",
+            "annotators",
+            [person.name],
         )
     elif outliers:
         names = ", ".join(f"{p.name} ({p.span_f1.value:.2f})" for p in outliers[:_MOST_NAMES])
         more = f" and {len(outliers) - _MOST_NAMES} more" if len(outliers) > _MOST_NAMES else ""
-        yield f"Go over the work of those whose span F1 is far below the others’: {names}{more}."
+        advice = f"Go over the work of those whose span F1 is far below the others’: {names}{more}."
+        yield Fix(advice, "annotators", [person.name for person in outliers[:_MOST_NAMES]])
 
 
-def _label_fixes(labels: dict[str, LabelAgreement], confusion: list[list[int]]) -> Iterator[str]:
+def _label_fixes(labels: dict[str, LabelAgreement], confusion: list[list[int]]) -> Iterator[Fix]:
     """Yield advice for each weak label, on its commonest kind of dispute. The worst is first."""
     names = list(labels)
     weak = [name for name in names if (f1 := labels[name].span_f1.value) is not None and f1 < GOOD]
@@ -264,9 +293,11 @@ def _label_fixes(labels: dict[str, LabelAgreement], confusion: list[list[int]]) 
                 continue
             confused.add((name, rival))
             if set(labels[name].used_by).isdisjoint(labels[rival].used_by):
-                yield (
+                yield Fix(
                     f"Check whether {name} and {rival} are two names for one label: people put "
-                    "them on the same words, and nobody uses both."
+                    "them on the same words, and nobody uses both.",
+                    kind,
+                    [name],
                 )
                 continue
         advice, cause = {
@@ -277,7 +308,9 @@ def _label_fixes(labels: dict[str, LabelAgreement], confusion: list[list[int]]) 
         share = failures[name][kind] / sum(failures[name].values())
         examples = ", ".join(f"“{phrase}”" for phrase in labels[name].disputed_phrases[:3])
         advice += f", starting with {examples}" if examples else ""
-        yield (
+        yield Fix(
             f"{advice}. Its span F1 is {labels[name].span_f1.value:.2f}, and in {share:.0%} of "
-            f"its disputes the colleague {cause}."
+            f"its disputes the colleague {cause}.",
+            kind,
+            [name],
         )

@@ -326,7 +326,7 @@ function showItems(aspect) {
   }
   const groups = [...Map.groupBy(aspect.cells, (cell) => items[data.item[cell.review]])].filter(([item]) => item);
   const rows = groups.map(([item, own]) => score(aspect, item, own)).sort((a, b) => b.blame - a.blame);
-  byId("ranking").textContent = "By the share of praise, an item ranks as far as its 95% interval allows. " +
+  byId("ranking").textContent = `These are the figures for ${aspect.name}. By share, an item ranks as far as its 95% interval allows. ` +
     `Those that fewer than ${FEWEST_TO_RANK} reviews judge come last, and those that none names are left out.${how}`;
   listItems({ rows, columns: [first, ...figureColumns(rows), pick], words, below: said, sorted: 5, rising: true });
 }

@@ -146,7 +146,7 @@ function openList(number) {
 // Show the passages that are `held`, of a list of `total`.
 function showPassages(title, total, held) {
   const [heading, query, status] = all("h2, input, output", dialog);
-  const rest = held.length < total ? ` There are ${figure(total)} in all, which this page has no room for.` : "";
+  const rest = held.length < total ? ` There are ${figure(total)} in all, but the page holds only these.` : "";
   query.oninput = () => {
     const matches = matcher(query.value);
     const found = held.filter((each) =>

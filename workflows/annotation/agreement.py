@@ -44,11 +44,13 @@ def agree(
     inputs = as_inputs(inputs)
     if html:
         protect_answers(inputs, html)
-    agreement = _agree_on_raters(inputs, options, raters, seed) or measure_agreement(
-        require_answers(inputs, options), seed=seed
-    )
+    answers = None
+    agreement: Agreement | TableAgreement | None
+    if not (agreement := _agree_on_raters(inputs, options, raters, seed)):
+        answers = require_answers(inputs, options)
+        agreement = measure_agreement(answers, seed=seed)
     if html:
-        write_agreement_page(agreement, html, describe_inputs(input_names(inputs)))
+        write_agreement_page(agreement, html, describe_inputs(input_names(inputs)), answers)
     return agreement
 
 

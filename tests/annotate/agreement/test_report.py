@@ -323,7 +323,7 @@ def test_agreement_that_comes_from_accepting_prelabels_is_seen_through(team, tmp
     assert result.sway.difference.value == pytest.approx(1 - with_rules)
     assert result.span_f1 > 0.8
     assert result.verdict.grade == "poor"
-    write_agreement_page(result, tmp_path / "page.html", "round1")
+    write_agreement_page(result, tmp_path / "page.html", "round1", answers)
     assert "Seeing them swayed people" in (tmp_path / "page.html").read_text()
     assert "question the pre-labels" in format_agreement(result)
 
