@@ -240,7 +240,7 @@ class AgreementLeads:
         compared: Callable[[Review], str | None],
         said: Callable[[Review], str | None],
     ) -> Markup:
-        """Lead to the reviews whose answers differ when `compared`, with what each person `said`."""
+        """Lead to the reviews whose answers differ when `compared`, with what each `said`."""
         groups = map(self._evidence.answers_to, range(len(self._evidence.alignment.ids)))
         found = [group for group in groups if len({*map(compared, group)} - {None}) > 1]
 

@@ -57,7 +57,7 @@ class Evidence:
         return self._ranked(self._piece[candidate[chosen]], trials[chosen])
 
     def annotator(self, name: str, marked: bool | None = None) -> list[Place]:
-        """Find the spans on which a person differs from colleagues: all, or those (not) `marked`."""
+        """Find where a person differs from colleagues: at any span, or those (not) `marked`."""
         candidate, voted = self._ballots[name]
         candidates = self.alignment.candidates
         votes, raters = (
@@ -102,7 +102,7 @@ class Evidence:
         return self._ranked(self._piece, np.array(differ, dtype=bool))
 
     def refused_blind(self) -> list[Place]:
-        """Find the pre-labels that somebody who saw them kept, and somebody who did not left out."""
+        """Find the pre-labels that one person saw and kept, and a blind one did not mark."""
         alignment, answers = self.alignment, self.answers
         candidate, answer, voted = alignment.ballots
         blind = np.array([(one.id, one.annotator) in answers.blind for one in alignment.answers])
