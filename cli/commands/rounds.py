@@ -82,6 +82,11 @@ def round_group() -> None:
     "[default: the guideline of the round before, else of what pre-labelled the reviews]",
 )
 @click.option(
+    "--links/--no-links",
+    default=True,
+    help="Whether annotators link Opinions to their targets.  [default: links]",
+)
+@click.option(
     "--exclude",
     multiple=True,
     type=click.Path(exists=True),

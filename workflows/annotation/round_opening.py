@@ -142,6 +142,8 @@ def create_round(
         settings=settings,
         labels=labels,
         polarity=scheme.polarity or has_polarity or "Feature" in labels,
+        # A recheck is of the corpus as it stands.
+        links="none" if not settings.links else "all" if settings.draw == SUSPECT else "confident",
         schema=scheme.schema,
         assignments=_assignments(sample, settings),
     )
@@ -165,6 +167,7 @@ def check_repeat(round_: Round, asked: RoundSettings) -> None:
     if plan.settings.draw != asked.draw:
         differences = [_OPENED_BY[plan.settings.draw]]
     differences += ["another --schema"] * (asked.schema not in (None, plan.settings.schema))
+    differences += ["--no-links" if asked.links else "links"] * (plan.settings.links != asked.links)
     differences += ["another corpus"] * (plan.settings.corpus != asked.corpus)
     differences += ["another team (`round add` and `round replace` change it)"] * (not same_team)
     if differences:

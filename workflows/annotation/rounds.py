@@ -14,7 +14,14 @@ from goldspan.annotate.rounds.attribution import attribute_answers, read_round
 from goldspan.annotate.rounds.progress import RoundStatus, measure_progress
 from goldspan.annotate.rounds.pull import pull_files, pull_server
 from goldspan.annotate.rounds.push import push, write_import_files
-from goldspan.annotate.rounds.store import EXPORTS, PLAN, Round, RoundSettings, is_round
+from goldspan.annotate.rounds.store import (
+    EXPORTS,
+    PLAN,
+    ROUND_VERSION,
+    Round,
+    RoundSettings,
+    is_round,
+)
 from goldspan.annotate.selection_source import DISPUTED, UNCERTAIN
 from goldspan.corpora import GoldspanError, Inputs, ReadOptions, read_reviews
 from goldspan.corpora.files.atomic import together
@@ -55,6 +62,7 @@ def open_round(
     random: float | None = None,
     schema: SchemaLike | None = None,
     rules: str | Path | None = None,
+    links: bool = True,
     exclude: Iterable[str | Path] = (),
     reuse: bool = False,
     offline: bool = False,
@@ -82,6 +90,8 @@ def open_round(
             default they are those that `model` was trained with.
         rules: The pack whose guideline and labels are shown. By default they are those of the round
             before, or else of a built-in pack.
+        links: Whether annotators link Opinions to their targets. Only confident links are
+            pre-filled.
         exclude: Rounds or corpora whose reviews are left out.
         reuse: Whether to allow the reviews of the rounds beside `folder`.
         offline: Whether to write import files in place of using a server.
@@ -100,7 +110,7 @@ def open_round(
     with nullcontext() if offline else connect(credentials) as client:
         corpus = list(first_answers(read_reviews(inputs, options, keep_spans=model is None)))
         settings = RoundSettings(corpus_digest(corpus), names, size, overlap, blind, seed)
-        settings.schema = chosen
+        settings.schema, settings.links = chosen, links
         if model is not None or is_merged(corpus):
             settings.draw = DISPUTED if model is None else UNCERTAIN
             settings.random = RANDOM_SHARE if random is None else random
@@ -293,6 +303,7 @@ def _pull(round_: Round, client: Client | None, paths: Iterable[str] = ()) -> li
 
 
 def _deliver(round_: Round, client: Client | None, notes: list[str]) -> RoundStatus:
+    round_.plan.v = ROUND_VERSION  # From now on it may hold tasks in today's form.
     with together():
         round_.save()
         if not client:
