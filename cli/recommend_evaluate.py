@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     "--splits",
     type=click.IntRange(min=1),
     metavar="N",
-    help="How many splits to average.  [default: 5 at random, else 1]",
+    help="How many splits, or cut-offs in time, to average.  [default: 5 at random, else 1]",
 )
 @click.option(
     "--test-share",
@@ -58,8 +58,8 @@ if TYPE_CHECKING:
     "--ablation",
     "ablations",
     multiple=True,
-    type=click.Choice(["sentiment", "graph", "paper"], case_sensitive=False),
-    help="Also take away sentiment, parts of gat, or those of the graph paper. Repeatable.",
+    type=click.Choice(["sentiment", "ratings", "graph", "paper"], case_sensitive=False),
+    help="Also take away sentiment, ratings, or parts of gat or of the graph paper. Repeatable.",
 )
 @click.option("--growth", is_flag=True, help="Also learn from 1/8, 1/4 and 1/2 of the reviews.")
 @click.option("--html", metavar="OUT", type=click.Path(), help="Write a page with charts.")

@@ -6,6 +6,12 @@ from .options import seed_option, together
 
 _OPTIONS = [
     click.option(
+        "--sentiment",
+        metavar="SOURCE",
+        help="A sentiment model, a file of its predictions, or a column of scores from -1 to 1.  "
+        "[default: the mean polarity of a review's spans]",
+    ),
+    click.option(
         "--groups",
         metavar="FILE",
         type=click.Path(exists=True, dir_okay=False),

@@ -9,40 +9,45 @@ import numpy as np
 
 from goldspan.corpora.errors import GoldspanError
 from goldspan.corpora.files.locations import plain
+from goldspan.corpora.results import ResultStream
 
 from .core.base import Part, Recommender
 from .core.dataset import UNKNOWN, Array
 from .core.ranking import batches, best
+from .explain.claims import Claims
 from .explain.evidence import Evidence
-from .explain.preferences import Preference, PreferenceParser, Wanted
+from .explain.phrases import count_of
 from .explain.reasons import Explainer
 from .explain.similar_items import described_alike, explain_similarity
+from .explain.wishes import Meanings, Wish, WishFinder
 from .lookup import find_item, users_like
 from .results import Reason, Recommendation, RecommendationList
 from .storage import save_recommender
 
 Names = str | Sequence[str]
 REASONS = 3
-# Beside a preference, which adds up to 1, the most that a history or mere popularity adds.
+# Beside a want, which adds up to 1, the most that a history or mere popularity adds.
 _HISTORY, _POPULARITY = 0.6, 0.3
 
 
 class _Ranked(NamedTuple):
     items: list[int]
     scores: list[float]
-    # What the method's scores were multiplied by before preferences were added.
-    factor: float
+    # What the method's scores were multiplied by before wants were added.
+    factor: float = 1.0
+    note: str | None = None
 
 
 class Advisor:
     """Recommends items to users by their ids, with titles and reasons.
 
     `fit_recommender` and `load_recommender` return one. `model` is the fitted method, which works
-    with indexes and arrays.
+    with indexes and arrays. `meanings` gives the other words by which a wish may be met.
     """
 
-    def __init__(self, model: Recommender[Any]) -> None:
+    def __init__(self, model: Recommender[Any], meanings: Meanings | None = None) -> None:
         self.model, self._data = model, model.data
+        self._find_wishes = WishFinder(model.data, model.aspects, meanings)
 
     def __repr__(self) -> str:
         data = self._data
@@ -89,8 +94,9 @@ class Advisor:
 
         `user` is an id. None, or an unknown id, gets the cold-start list.
         `k` is the number of items.
-        `want` names aspects or tags to favour, in a list or with commas between them.
-        `avoid` names aspects, tags or any words to stay away from, in the same way.
+        `want` names aspects, categories, tags or words that an item must be praised or known for,
+            in a list or with commas between them. The list's `note` says if too few items are.
+        `avoid` names, in the same way, what its reviews, tags and title must not bring up.
         `reasons` is the most reasons for each item. With 0 there are none, which is quicker.
         """
         return next(self.top_all([user], k, want=want, avoid=avoid, reasons=reasons))
@@ -103,7 +109,7 @@ class Advisor:
         want: Names = (),
         avoid: Names = (),
         reasons: int = REASONS,
-    ) -> Iterator[RecommendationList]:
+    ) -> ResultStream[RecommendationList]:
         """Yield a list for each of `users`, or for every known user if that is None.
 
         `k`, `want`, `avoid` and `reasons` are as for `top`.
@@ -116,8 +122,8 @@ class Advisor:
                 "The reviews that this recommender was fitted on name no users. Ask for items "
                 "with --want or `recommend similar`, or fit it again with --user-column."
             )
-        preferences = self._parse_preferences(want, avoid) if want or avoid else []
-        return self._lists(names, k, preferences, reasons)
+        lists = self._lists(names, k, self._find_wishes(want, avoid), reasons)
+        return ResultStream(lists, RecommendationList)
 
     def similar(
         self, item: str | int, k: int = 10, *, reasons: int = REASONS
@@ -136,7 +142,7 @@ class Advisor:
                 other,
                 rank,
                 score,
-                explain_similarity(self._explainer, asked, other, reasons) if reasons else [],
+                explain_similarity(self._claims, asked, other, reasons) if reasons else [],
             )
             for rank, (other, score) in enumerate(
                 zip(items.tolist(), scores.tolist(), strict=True), 1
@@ -164,25 +170,23 @@ class Advisor:
         save_recommender(self.model, plain(folder))
 
     def _lists(
-        self, names: Sequence[str | None], k: int, preferences: list[Preference], reasons: int
+        self, names: Sequence[str | None], k: int, wishes: list[Wish], reasons: int
     ) -> Iterator[RecommendationList]:
         data = self._data
         users = np.array([data.user_index.get(name or "", UNKNOWN) for name in names], np.intp)
         for batch in batches(len(users), 4 * len(data.items)):
-            ranked = (
-                self._with_preferences(users[batch], k, preferences)
-                if preferences
-                else self._plain(users[batch], k)
-            )
-            for name, user, each in zip(names[batch], users[batch].tolist(), ranked, strict=True):
-                why = self._why(user, each, preferences, reasons)
+            chosen = users[batch]
+            ranked = self._meeting(wishes, chosen, k) if wishes else self._plain(chosen, k)
+            for name, user, each in zip(names[batch], chosen.tolist(), ranked, strict=True):
+                why = self._why(user, each, wishes, reasons)
                 unknown = name is not None and user == UNKNOWN
                 yield RecommendationList(
-                    heading=self._heading(name, unknown, preferences),
+                    heading=_heading(name, unknown, wishes),
                     user=name,
                     unknown_user=unknown,
+                    note=each.note,
                     recommendations=[
-                        self._named(item, place + 1, each.scores[place], why[place])
+                        self._named(item, place + 1, each.scores[place], *why[place])
                         for place, item in enumerate(each.items)
                     ],
                 )
@@ -190,75 +194,80 @@ class Advisor:
     def _plain(self, users: Array, k: int) -> Iterator[_Ranked]:
         for items, scores in zip(*self.model.top(users, k), strict=True):
             kept = items != UNKNOWN
-            yield _Ranked(items[kept].tolist(), scores[kept].tolist(), 1.0)
+            yield _Ranked(items[kept].tolist(), scores[kept].tolist())
 
-    def _with_preferences(
-        self, users: Array, k: int, preferences: list[Preference]
-    ) -> Iterator[_Ranked]:
-        """Rank by the method's scores plus the preferences.
+    def _meeting(self, wishes: list[Wish], users: Array, k: int) -> Iterator[_Ranked]:
+        """Rank the items that meet all wishes, by how well they do and by the method's scores.
 
         Methods score on any scale, so each user's scores are first rescaled to a fixed range.
         """
-        added = np.sum([preference.values for preference in preferences], axis=0)
-        for user, own in zip(
-            users.tolist(), np.asarray(self.model.scores(users), float), strict=True
-        ):
+        met = np.all([wish.met for wish in wishes], axis=0)
+        added = np.sum([wish.strength for wish in wishes], axis=0)
+        disliked = self._data.disliked_items
+        for user, own in zip(users.tolist(), self.model.scores(users).astype(float), strict=True):
             unseen = np.ones(len(own), bool)
             unseen[self._data.item[self._evidence.rows_of_user[user]]] = False
-            rest = own[unseen] if unseen.any() else own
+            rest = own[unseen & ~disliked] if (unseen & ~disliked).any() else own
             middle = rest.min() if user == UNKNOWN else np.median(rest)
             length = _POPULARITY if user == UNKNOWN else _HISTORY
             factor = length / (float(rest.max() - middle) or float(np.ptp(rest)) or 1.0)
-            scores = np.where(unseen, factor * (own - middle) + added, -np.inf)
+            scores = np.where(unseen & met, factor * (own - middle) + added, -np.inf)
             items = best(scores[None], k)[0][0]
             items = items[items != UNKNOWN]
-            yield _Ranked(items.tolist(), scores[items].tolist(), factor)
+            short = len(items) < min(k, unseen.sum())
+            note = _shortfall(wishes, len(items), int(met.sum())) if short else None
+            yield _Ranked(items.tolist(), scores[items].tolist(), factor, note)
 
     def _why(
-        self, user: int, ranked: _Ranked, preferences: list[Preference], most: int
-    ) -> list[list[Reason]]:
+        self, user: int, ranked: _Ranked, wishes: list[Wish], most: int
+    ) -> list[tuple[list[Reason], list[Reason]]]:
         if not most:
-            return [[] for _ in ranked.items]
-        found = self.model.list_parts(user, ranked.items, leading=not preferences)
+            return [([], []) for _ in ranked.items]
+        found = self.model.list_parts(user, ranked.items)
         if ranked.factor != 1:
             found = [
                 [Part(kind, value * ranked.factor, at) for kind, value, at in each]
                 for each in found
             ]
         return [
-            self._explainer.explain(user, item, parts, preferences, most)
+            self._explainer.explain(user, item, parts, wishes, most)
             for item, parts in zip(ranked.items, found, strict=True)
         ]
 
-    def _named(self, item: int, rank: int, score: float, reasons: list[Reason]) -> Recommendation:
-        return Recommendation(self._data.items[item], rank, score, self._data.titles[item], reasons)
-
-    def _heading(self, name: str | None, unknown: bool, preferences: list[Preference]) -> str:
-        sides = {
-            "wants": [
-                preference.name for preference in preferences if isinstance(preference, Wanted)
-            ],
-            "avoids": [
-                preference.name for preference in preferences if not isinstance(preference, Wanted)
-            ],
-        }
-        asked = " and ".join(f"{verb} {', '.join(names)}" for verb, names in sides.items() if names)
-        if name is None:
-            return f"For someone who {asked}" if asked else "For anyone"
-        who = f"For a new user ({name} is unknown)" if unknown else f"For {name}"
-        return f"{who}, who {asked}" if asked else who
+    def _named(self, item: int, rank: int, score: float, *told: list[Reason]) -> Recommendation:
+        return Recommendation(self._data.items[item], rank, score, self._data.titles[item], *told)
 
     @cached_property
     def _evidence(self) -> Evidence:
         return Evidence(self._data, self.model.aspects)
 
     @cached_property
-    def _explainer(self) -> Explainer:
-        return Explainer(self._evidence)
+    def _claims(self) -> Claims:
+        return Claims(self._evidence)
 
     @cached_property
-    def _parse_preferences(self) -> PreferenceParser:
-        return PreferenceParser(self._evidence)
+    def _explainer(self) -> Explainer:
+        return Explainer(self._claims, self.model.words)
+
+
+def _heading(name: str | None, unknown: bool, wishes: list[Wish]) -> str:
+    sides = {
+        kind: [wish.name for wish in wishes if wish.kind == kind] for kind in ("want", "avoid")
+    }
+    asked = " and ".join(f"{verb}s {', '.join(names)}" for verb, names in sides.items() if names)
+    if name is None:
+        return f"For someone who {asked}" if asked else "For anyone"
+    who = f"For a new user ({name} is unknown)" if unknown else f"For {name}"
+    return f"{who}, who {asked}" if asked else who
+
+
+def _shortfall(wishes: list[Wish], listed: int, met: int) -> str:
+    """Say that no further item meets the wishes, and how many meet each one alone."""
+    what = "this wish" if len(wishes) == 1 else "all these wishes"
+    unseen = " that you have not reviewed" * (met > listed)
+    text = f"Nothing{' else' * bool(listed)}{unseen} meets {what}."
+    alone = [f"{wish.kind} {wish.name}: {count_of(int(wish.met.sum()), 'item')}" for wish in wishes]
+    return f"{text} One at a time, {'; '.join(alone)}." if len(wishes) > 1 else text
 
 
 def _check(k: int, reasons: int) -> None:

@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from goldspan.corpora.errors import GoldspanError
+from goldspan.corpora.notes import note
 from goldspan.corpora.settings import make_settings
 
 if TYPE_CHECKING:
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 METHODS = {
     "blend": "blend.model:Blend",
     "popularity": "baselines:Popularity",
+    "recent": "baselines:Recent",
     "biases": "baselines:Biases",
     "ease": "ease:Ease",
     "als": "als:Als",
@@ -20,7 +22,7 @@ METHODS = {
     "hybrid": "hybrid.model:Hybrid",
     "gat": "gat.model:Gat",
 }
-BASELINES = ("popularity", "biases", "ease", "als")
+BASELINES = ("popularity", "recent", "biases", "ease", "als")
 DEFAULT_METHOD = "blend"
 
 
@@ -44,4 +46,7 @@ def make_recommender(
     typed on a command line.
     """
     method = method_class(name)
-    return method(make_settings(method.Settings, settings))
+    given = dict(settings or {})
+    if retired := [key for key in method.retired if given.pop(key, None) is not None]:
+        note(f"Note: {name} no longer has the settings {', '.join(retired)}, and ignores them.")
+    return method(make_settings(method.Settings, given))

@@ -8,13 +8,15 @@ import numpy as np
 from safetensors.numpy import load_file, save
 from scipy.sparse import csr_array, issparse
 
+from goldspan.corpora.aspects.quotable import GIVEN
 from goldspan.corpora.files.model_folder import StoredFolder
+from goldspan.corpora.notes import muted, note
 
 from .core.base import Recommender
 from .core.dataset import Array, Dataset, MentionTable
 from .registry import make_recommender
 
-RECOMMENDER_VERSION = 1
+RECOMMENDER_VERSION = 2
 CONFIG, _VALUES, _ARRAYS = "recommender.json", "values.json", "arrays.safetensors"
 _FOLDER = StoredFolder(
     "recommender", "recommend fit", CONFIG, RECOMMENDER_VERSION, (_VALUES, _ARRAYS)
@@ -32,7 +34,7 @@ def save_recommender(model: Recommender[Any], folder: str | Path) -> None:
     """Write the fitted `model` into `folder`, with its reviews, since reasons quote them."""
     arrays: dict[str, Array] = {}
     columns = model.data.columns() | {"mentions": model.data.mentions._asdict()}
-    fitted = {model.stored_keys.get(name, name): getattr(model, name) for name in model.stored}
+    fitted = {name: getattr(model, name) for name in model.stored}
     state = {"data": columns, "model": fitted}
     values = msgspec.json.encode(_pack(state, arrays))
     config = _Config(RECOMMENDER_VERSION, model.name, msgspec.to_builtins(model.settings))
@@ -48,15 +50,33 @@ def load_recommender(folder: str | Path) -> Recommender[Any]:
     folder = Path(folder)
     with _FOLDER.reading(folder) as content:
         config = msgspec.json.decode(content, type=_Config)
-        model = make_recommender(config.method, config.settings)
+        with muted():
+            model = make_recommender(config.method, config.settings)
         values = msgspec.json.decode((folder / _VALUES).read_bytes())
         state = _unpack(values, load_file(folder / _ARRAYS))
-        model.data = Dataset(
-            **state["data"] | {"mentions": MentionTable(**state["data"]["mentions"])}
-        )
+        columns = state["data"] if config.version > 1 else _migrated(state["data"])
+        model.data = Dataset(**columns | {"mentions": MentionTable(**columns["mentions"])})
+        if config.version == 1 and config.method == "blend":
+            note(
+                f"Note: {folder} is from an earlier release, and is fitted again from the reviews "
+                "that it holds. `goldspan recommend fit` makes one that opens at once."
+            )
+            return model.fit(model.data)
         for name in model.stored:
-            setattr(model, name, state["model"][model.stored_keys.get(name, name)])
+            setattr(model, name, state["model"][name])
     return model
+
+
+def _migrated(columns: dict[str, Any]) -> dict[str, Any]:
+    """Add to the data of version 1 what it lacks: categories, and the mentions' merit as quotes."""
+    mentions = columns["mentions"]
+    sureness = np.abs(mentions["score"])
+    # Only labels that state no doubt have a score of 1 or -1.
+    merit = sureness / (1 + (mentions["opinion"] < 0)) + GIVEN * (sureness == 1)
+    return columns | {
+        "categories": [None] * len(columns["ids"]),
+        "mentions": mentions | {"merit": merit * (mentions["start"] >= 0)},
+    }
 
 
 def _pack(value: Any, arrays: dict[str, Array]) -> dict[str, Any]:

@@ -20,6 +20,11 @@ _ABLATIONS = {
         "Without sentiment, a method keeps the words and aspects and loses their polarity. "
         "Without text, it keeps only ratings, times and item metadata.",
     ),
+    "ratings": (
+        "With the ratings hidden",
+        "A method learns with neither ratings nor sentiment, with sentiment alone, and with both. "
+        "The held-out ratings still say what was liked.",
+    ),
     "graph": ("The graph network's parts", "Each row changes one setting of gat."),
     "paper": (
         "The graph paper's ablation",
@@ -34,7 +39,16 @@ def format_evaluation(result: RecommenderEvaluation) -> str:
     """Lay out the comparison as sentences and tables for a terminal."""
     k, rows = result.k, result.methods
     ranking = format_table(
-        ("method", f"NDCG@{k}", "95% interval", f"recall@{k}", "hit rate", "coverage", "CPU s"),
+        (
+            "method",
+            f"NDCG@{k}",
+            "95% interval",
+            f"recall@{k}",
+            "hit rate",
+            "disliked",
+            "coverage",
+            "CPU s",
+        ),
         [
             (
                 row.name,
@@ -42,6 +56,7 @@ def format_evaluation(result: RecommenderEvaluation) -> str:
                 interval(row.ndcg),
                 row.recall.value,
                 row.hit_rate.value,
+                row.disliked.value if row.disliked else None,
                 row.coverage.value,
                 f"{row.seconds:.1f}",
             )
@@ -129,18 +144,19 @@ def _change(difference: Difference | None) -> str:
 
 
 def _changes(names: Sequence[str], rows: Sequence[Row], k: int) -> str:
-    header = ("", f"NDCG@{k}", "change (95% interval)", "RMSE", "change (95% interval)")
+    header = ("", f"NDCG@{k}", "change (95% interval)", "disliked", "RMSE", "change (95% interval)")
     cells = [
         (
             name,
             f"{row.ndcg.value:.4f}",
             _change(row.ndcg_difference),
+            row.disliked.value if row.disliked else None,
             f"{row.rmse.value:.4f}" if row.rmse else None,
             _change(row.rmse_difference),
         )
         for name, row in zip(names, rows, strict=True)
     ]
-    width = 5 if any(row.rmse for row in rows) else 3
+    width = 6 if any(row.rmse for row in rows) else 4
     return format_table(header[:width], [each[:width] for each in cells])
 
 
@@ -151,7 +167,8 @@ def _protocol(result: RecommenderEvaluation) -> str:
         f"{held} {result.test_reviews:,} held out of {plural(result.reviews, 'review')}. For the "
         f"{plural(result.test_users, 'user')} who like a held-out item, the whole catalogue is "
         "ranked, less what they reviewed in training. Intervals are over users, and differences "
-        "are paired user by user."
+        "are paired user by user. Disliked is the share that their users did not like, of the "
+        "listed items that they went on to review."
     )
 
 

@@ -15,7 +15,7 @@ import msgspec
 from goldspan.corpora.files.atomic import atomic_file
 from goldspan.corpora.files.spreadsheet import escape_cell
 from goldspan.corpora.scripts import isolate, isolate_runs
-from goldspan.recommend.results import RecommendationList
+from goldspan.recommend.results import COLUMNS, RecommendationList
 
 from .terminal import printable
 
@@ -25,6 +25,7 @@ PAGE_LIMIT = 20_000
 _STYLES: dict[str, dict[str, Any]] = {
     "heading": {"bold": True, "underline": True},
     "item": {"bold": True},
+    "remark": {"dim": True},
     "quote": {"italic": True, "dim": True},
 }
 
@@ -40,10 +41,9 @@ class Written(NamedTuple):
 
 def format_list(result: RecommendationList) -> str:
     """Lay out one list for a terminal, with styles."""
-    lines = [*result.lines(), *([] if len(result) else [("reason", "    Nothing to recommend.")])]
     return "\n".join(
         click.style(line, **_STYLES[role]) if role in _STYLES else line
-        for role, text in lines
+        for role, text in result.lines()
         for line in [_in_order(role, printable(text).replace("\n", " "))]
     )
 
@@ -96,21 +96,12 @@ def _json(result: RecommendationList) -> str:
 def _write_csv(lists: Iterator[RecommendationList], file: TextIO) -> None:
     first = next(lists, None)
     rows = csv.writer(file, lineterminator="\n")
-    owner = "similar_to" if first is not None and first.like is not None else "user"
-    rows.writerow([owner, "item", "rank", "score", "title", "reasons", "quote"])
+    rows.writerow(["user" if first is None else first.owner[0], *COLUMNS])
     for result in chain([] if first is None else [first], lists):
         for each in result:
-            quotes = (reason.quote.text for reason in each.reasons if reason.quote)
-            reasons = " | ".join(reason.text for reason in each.reasons)
-            texts = (
-                result.like or result.user or "",
-                each.item,
-                each.title or "",
-                reasons,
-                next(quotes, ""),
-            )
-            user, item, *rest = map(escape_cell, texts)
-            rows.writerow([user, item, each.rank, f"{each.score:.7g}", *rest])
+            item, rank, score, *texts = each.cells()
+            names = map(escape_cell, (result.owner[1], item))
+            rows.writerow([*names, rank, f"{score:.7g}", *map(escape_cell, texts)])
 
 
 def _write_page(lists: Iterator[RecommendationList], path: str) -> Written:

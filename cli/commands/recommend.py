@@ -120,13 +120,13 @@ def fit(
     "--want",
     multiple=True,
     metavar="ASPECT",
-    help="Prefer items that are praised for this, or have this tag. Repeatable.",
+    help="List only items that are praised, described or tagged so. Repeatable.",
 )
 @click.option(
     "--avoid",
     multiple=True,
     metavar="WORD",
-    help="Put last the items whose reviews or tags bring this up, with praise or not. Repeatable.",
+    help="Leave out items whose reviews, tags or title bring this up. Repeatable.",
 )
 @_answer_options
 def top(
@@ -153,7 +153,12 @@ def top(
             near = " or ".join(map(repr, advisor.users_like(user)))
             hint = f" Did you mean {near}?" if near else ""
             note(f"Note: the user {user!r} is unknown, and gets the list for a new user.{hint}")
-    _deliver(lists if everyone or len(users) > 1 else next(lists), out, html, as_json)
+    if everyone or len(users) > 1:
+        _deliver(lists, out, html, as_json)
+        return
+    _deliver(advice := next(lists), out, html, as_json)
+    if advice.note and (out or html or as_json):
+        note(advice.note)
 
 
 @recommend.command()

@@ -25,11 +25,12 @@ PART_KINDS = {
     "tag": "a genre or tag; `index` is into aspects.tag_names",
     "user": "a user of like taste; `index` is that user",
     "taste": "what users of like taste review, where no single user or item accounts for it",
-    "text": "words that the user's and the item's reviews share",
-    "time": "the item was reviewed at about the times when the user was writing",
+    "text": "a word that the user's and the item's reviews share; `index` is into `words`",
+    "new": "how lately the item was first reviewed",
     "popularity": "how many people review or like the item",
     "quality": "how well the item is rated",
     "sentiment": "how warmly the item's reviews speak of it",
+    "disliked": "most of the item's reviewers do not like it",
     "base": "what says nothing about this item",
 }
 # Of each kind, reasons look at no more parts with an index than this.
@@ -39,8 +40,8 @@ NAMED_PARTS = 4
 class Part(NamedTuple):
     """One contribution to a score.
 
-    `kind` is a key of PART_KINDS, and `value` is what it adds. `index` is the item, aspect, tag or
-    user that it comes from, if there is a single one.
+    `kind` is a key of PART_KINDS, and `value` is what it adds. `index` is the item, aspect, tag,
+    word or user that it comes from, if there is a single one.
     """
 
     kind: str  # one of PART_KINDS
@@ -67,13 +68,14 @@ class Recommender(ABC, Generic[S]):
     # The attributes that `_fit` sets: arrays, sparse arrays, JSON values, and dicts and tuples
     # of these. A named tuple comes back from disk as a plain one.
     stored: ClassVar[tuple[str, ...]] = ()
-    # An attribute's key on disk, where that is not its name.
-    stored_keys: ClassVar[dict[str, str]] = {}
+    # Settings that files of earlier releases may hold, and that no longer have an effect.
+    retired: ClassVar[tuple[str, ...]] = ()
     # False where `predict` is only the plain bias model's answer.
     rates: ClassVar[bool] = False
     # True where `_scores` and `_parts` also take UNKNOWN.
     handles_cold_start = False
     data: Dataset
+    words: Sequence[str] = ()
 
     def __init__(self, settings: S | None = None) -> None:
         self.settings: S = self.Settings() if settings is None else settings
@@ -119,21 +121,16 @@ class Recommender(ABC, Generic[S]):
 
     def parts(self, user: int, item: int) -> list[Part]:
         """Split the score of `item` for `user` into parts that add up to it, largest first."""
-        if user == UNKNOWN and not self.handles_cold_start:
-            return _largest_first([Part("popularity", self._for_anyone[item])])
-        return _largest_first(self._parts(user, item))
+        return self.list_parts(user, [item])[0]
 
-    def list_parts(
-        self, user: int, items: Sequence[int], *, leading: bool = False
-    ) -> list[list[Part]]:
+    def list_parts(self, user: int, items: Sequence[int]) -> list[list[Part]]:
         """Return `parts` for `user` and each of `items`.
 
-        Past NAMED_PARTS of a kind, parts may be summed into one. `leading` promises that the items
-        are the start of the user's `top`, which may save work.
+        Past NAMED_PARTS of a kind, parts may be summed into one.
         """
         if not items or (user == UNKNOWN and not self.handles_cold_start):
-            return [self.parts(user, item) for item in items]
-        return self._list_parts(user, items, leading)
+            return [_largest_first([Part("popularity", self._for_anyone[item])]) for item in items]
+        return list(map(_largest_first, self._list_parts(user, items)))
 
     def predict(self, users: ArrayLike, items: ArrayLike) -> Array:
         """Predict a rating for each pair of `users` and `items`.
@@ -166,8 +163,8 @@ class Recommender(ABC, Generic[S]):
     def _parts(self, user: int, item: int) -> list[Part]:
         """Return parts that add up to the pair's score, in any order."""
 
-    def _list_parts(self, user: int, items: Sequence[int], leading: bool) -> list[list[Part]]:
-        return [self.parts(user, item) for item in items]
+    def _list_parts(self, user: int, items: Sequence[int]) -> list[list[Part]]:
+        return [self._parts(user, item) for item in items]
 
     def _predict(self, users: Array, items: Array) -> Array:
         """Predict a rating for each pair. Either index may be UNKNOWN."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from goldspan.corpora.aspects.quotable import quote_merits
 from goldspan.corpora.errors import GoldspanError
 from goldspan.corpora.mentions import SIGNS, find_mentions
 from goldspan.corpora.ratings.values import ScaleLike, read_ratings
@@ -14,6 +15,8 @@ from goldspan.corpora.times import read_times
 
 from .dataset import UNKNOWN, Array, Dataset, MentionTable, indexes, numbered
 
+# The key in a review's `meta` for a sentiment model's score, from -1 to 1.
+SENTIMENT = "recommender_sentiment"
 NO_ITEM = "reviews skipped, as they name no item"
 REPEATED = "reviews dropped for a later one of the same item by the same user"
 COPIED = "reviews with no user dropped, as the item has the same text again"
@@ -48,7 +51,8 @@ def build_dataset(
         raise GoldspanError("No review names an item. Name the column with --item-column.")
     values, found_scale = read_ratings(rows, scale)
     exact, time = np.array(values, float), read_times([review.time for review in rows])
-    mentions, terms, opinions = _mentions(rows)
+    likes = exact >= (found_scale.liked_from if found_scale else np.inf)
+    mentions, terms, opinions = _mentions(rows, np.where(np.isnan(exact), 0, 2 * likes - 1))
     sentiment = _sentiments(rows, mentions)
     unrated = found_scale is None or np.isnan(exact).all()
     tags = {item: sorted(set(each)) for item, each in (tags or {}).items() if each}
@@ -67,11 +71,12 @@ def build_dataset(
         user=indexes([review.user for review in rows], numbered(users)),
         item=indexes([review.item for review in rows], numbered(items)),
         rating=exact.astype(np.float32),
-        liked=~(sentiment < 0) if unrated or not found_scale else exact >= found_scale.liked_from,
+        liked=~(sentiment < 0) if unrated else likes,
         time=time,
         sentiment=sentiment,
         ids=[review.id for review in rows],
         texts=["" if holds_tuples(review) else review.text for review in rows],
+        categories=[_categories(review) for review in rows],
         mentions=mentions,
     )
     repeated, copied = _repeated(data), _copied(data)
@@ -86,7 +91,7 @@ def build_dataset(
     return data.take(~(repeated | copied))
 
 
-def _mentions(rows: list[Review]) -> tuple[MentionTable, list[str], list[str]]:
+def _mentions(rows: list[Review], rating_signs: Array) -> tuple[MentionTable, list[str], list[str]]:
     found = find_mentions(rows)
     terms, opinions = sorted(found.terms), sorted(found.opinions)
     linked = np.diff(found.link_bounds) > 0
@@ -102,12 +107,21 @@ def _mentions(rows: list[Review]) -> tuple[MentionTable, list[str], list[str]]:
         score=np.where(found.sign == 0, 0, found.score).astype(np.float32),
         start=np.where(quotable, found.start, UNKNOWN),
         end=np.where(quotable, found.end, UNKNOWN),
+        merit=(quote_merits(found, rating_signs) * quotable).astype(np.float32),
     )
     return mentions, terms, opinions
 
 
+def _categories(review: Review) -> dict[str, int] | None:
+    judged = [
+        *(span for span in review.spans or () if span.category),
+        *(review.aspect_categories or ()),
+    ]
+    return {str(each.category): SIGNS[each.polarity] for each in judged} or None
+
+
 def _sentiments(rows: list[Review], mentions: MentionTable) -> Array:
-    """Return each review's mean polarity, over its aspects and its opinions of the whole."""
+    """Return each review's sentiment score, or else the mean polarity of its opinions."""
     total = np.bincount(mentions.row, mentions.score, len(rows)).astype(float)
     count = np.bincount(mentions.row[mentions.score != 0], minlength=len(rows))
     for row, review in enumerate(rows):
@@ -115,7 +129,9 @@ def _sentiments(rows: list[Review], mentions: MentionTable) -> Array:
             if link.target is None and (sign := SIGNS[link.polarity]):
                 total[row] += sign
                 count[row] += 1
-    return np.where(count > 0, total / np.maximum(count, 1), np.nan).astype(np.float32)
+    means = np.where(count > 0, total / np.maximum(count, 1), np.nan)
+    given = np.array([(review.meta or {}).get(SENTIMENT) for review in rows], float)
+    return np.where(np.isnan(given), means, given).astype(np.float32)
 
 
 def _repeated(data: Dataset) -> Array:

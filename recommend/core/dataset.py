@@ -16,6 +16,8 @@ Array = NDArray[Any]
 UNKNOWN = -1
 # Two people may both write "Great strings", but hardly the same whole sentence.
 _SURELY_COPIED = 40
+# Text overrules ratings only where negative reviews outnumber positive ones by this factor.
+_PANNED = 4
 
 
 class MentionTable(NamedTuple):
@@ -27,6 +29,7 @@ class MentionTable(NamedTuple):
     score: Array  # -1 to 1; 0 where it is neutral or not known
     start: Array  # offsets into the row's text; UNKNOWN where there is no text
     end: Array
+    merit: Array  # as a quote; 0 where it must not be quoted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,6 +56,7 @@ class Dataset:
     sentiment: Array  # of the whole text, -1 to 1; NaN where not known
     ids: list[str]
     texts: list[str]
+    categories: list[dict[str, int] | None]  # the aspect categories that it judges, with the signs
     mentions: MentionTable
 
     def __len__(self) -> int:
@@ -100,6 +104,40 @@ class Dataset:
         """Count the reviews that like each item, with or without a user."""
         return np.bincount(self.item[self.liked], minlength=len(self.items))
 
+    @cached_property
+    def verdict(self) -> Array:
+        """Return 1 for each review that likes its item, -1 for one that does not, and else 0.
+
+        The rating decides or, where there is none, the text.
+        """
+        by_text = np.sign(np.nan_to_num(self.sentiment))
+        return np.where(np.isnan(self.rating), by_text, 2 * self.liked - 1).astype(np.int8)
+
+    @cached_property
+    def disliked_items(self) -> Array:
+        """Mark the items that most raters do not like, or that reviews with text clearly pan.
+
+        Where an item has no rating, it is enough that more reviews are negative than positive.
+        """
+        rated = ~np.isnan(self.rating)
+        raters, fans, warm, cold = (
+            np.bincount(self.item[rows], minlength=len(self.items))
+            for rows in (rated, rated & self.liked, self.sentiment > 0, self.sentiment < 0)
+        )
+        return np.where(
+            raters > 0, (2 * fans < raters) | (cold > _PANNED * (warm + 1)), cold > warm
+        )
+
+    @cached_property
+    def age(self) -> Array:
+        """Return the share of reviews that are later than each, which suits any unit of time.
+
+        A tie counts half, and a review without a time gets 0.5.
+        """
+        known = np.sort(self.time[~np.isnan(self.time)])
+        place = (np.searchsorted(known, self.time) + np.searchsorted(known, self.time, "right")) / 2
+        return np.where(np.isnan(self.time), 0.5, 1 - place / max(len(known), 1))
+
     def matrix(self, values: Array) -> csr_array:
         """Arrange `values`, one for each row, as users by items. Zeros and NaN are left out."""
         kept = (self.user != UNKNOWN) & (values != 0) & ~np.isnan(values)
@@ -133,6 +171,7 @@ class Dataset:
             self,
             ids=_pick(self.ids, chosen),
             texts=_pick(self.texts, chosen),
+            categories=_pick(self.categories, chosen),
             mentions=mentions._replace(row=_renumbered(mentions.row, chosen)),
             **{name: getattr(self, name)[kept] for name in arrays},
         )
@@ -153,9 +192,17 @@ class Dataset:
         )
 
     def without_sentiment(self) -> Self:
-        """Keep the texts and mentions, and drop their polarity."""
-        mentions = self.mentions._replace(score=np.zeros_like(self.mentions.score))
-        return replace(self, mentions=mentions, sentiment=np.full_like(self.sentiment, np.nan))
+        """Keep the texts and mentions, and drop their polarity and the likes that came from it."""
+        return replace(
+            self,
+            mentions=self.mentions._replace(score=np.zeros_like(self.mentions.score)),
+            sentiment=np.full_like(self.sentiment, np.nan),
+            liked=self.liked | np.isnan(self.rating).all(),
+        )
+
+    def without_ratings(self) -> Self:
+        """Drop the ratings. A review is then a like unless its text is negative."""
+        return replace(self, rating=np.full_like(self.rating, np.nan), liked=~(self.sentiment < 0))
 
     def without_aspects(self) -> Self:
         """Drop all mentions of aspects."""

@@ -12,14 +12,18 @@ class Ranking(NamedTuple):
     """Holds the ranking metrics of a test part.
 
     `users` are those who like an item in it, and `hit`, `recall` and `ndcg` have a value for each.
-    `coverage` is the share of the training catalogue that is in someone's list.
+    `disliked` counts, for each, the listed items that they reviewed in it and did not like, and
+    `reviewed` all listed items that they judged in it. `coverage` is the share of the training
+    catalogue that is in someone's list.
     """
 
     users: list[str]
     hit: Array
     recall: Array
     ndcg: Array
-    coverage: float  # the share of the training catalogue that is in someone's list
+    coverage: float
+    disliked: Array
+    reviewed: Array
 
 
 class GroundTruth:
@@ -30,19 +34,20 @@ class GroundTruth:
 
     def __init__(self, train: Dataset, test: Dataset) -> None:
         rows = test.liked & (test.user != UNKNOWN)
-        users, owner, self._counts = np.unique(
-            test.user[rows], return_inverse=True, return_counts=True
-        )
+        users, self._counts = np.unique(test.user[rows], return_counts=True)
         self._names = [test.users[user] for user in users]
         self.users = indexes(self._names, train.user_index)
         self._width = len(train.items)
-        item = indexes(test.items, train.item_index)[test.item[rows]]
-        self._cells = (owner * self._width + item)[item != UNKNOWN]
+        item = indexes(test.items, train.item_index)[test.item]
+        cells = np.searchsorted(users, test.user) * self._width + item
+        scored = np.isin(test.user, users) & (item != UNKNOWN)
+        self._cells, self._dislikes = cells[scored & rows], cells[scored & (test.verdict < 0)]
 
     def measure(self, top: Array, k: int) -> Ranking:
         """Score `top`, which has a row of at most `k` items for each of `self.users`."""
         cells = np.arange(len(top))[:, None] * self._width + top
         hits = np.isin(cells, self._cells) & (top != UNKNOWN)
+        disliked = (np.isin(cells, self._dislikes) & (top != UNKNOWN)).sum(axis=1)
         gains = 1 / np.log2(np.arange(max(1, min(k, self._width + self._counts.sum()))) + 2)
         ideal = np.cumsum(gains)[np.minimum(self._counts, k) - 1]
         return Ranking(
@@ -51,6 +56,8 @@ class GroundTruth:
             hits.sum(axis=1) / self._counts,
             hits @ gains[: top.shape[1]] / ideal,
             len(np.unique(top[top != UNKNOWN])) / self._width,
+            disliked,
+            disliked + hits.sum(axis=1),
         )
 
 

@@ -30,10 +30,8 @@ def cells_of(table: csr_array, rows: Array) -> tuple[Array, Array, Array]:
     return owner, table.indices[places], table.data[places]
 
 
-def dense_rows(table: csr_array | Array, rows: Array) -> Array:
+def dense_rows(table: csr_array, rows: Array) -> Array:
     """Return these rows as a numpy array."""
-    if isinstance(table, np.ndarray):
-        return np.asarray(table[rows])
     found = np.zeros((len(rows), table.shape[1]), np.float32)
     owner, columns, values = cells_of(table, rows)
     found[owner, columns] = values

@@ -62,6 +62,20 @@ def folds(data: Dataset, count: int, seed: int = 0) -> Array:
     return assign_folds(data.copies, _shuffled(data, seed), count)
 
 
+def validation_parts(data: Dataset, forward: bool = True, seed: int = 0) -> list[Array]:
+    """Return up to three masks of reviews to hold out while a method is fitted.
+
+    With `forward`, where most reviews have times, they are the latest 30, 20 and 10%. Otherwise
+    each is a random tenth.
+    """
+    parts = []
+    if forward and 2 * np.isnan(data.time).sum() < len(data):
+        parts = [held_out(data, "time", share) for share in (0.3, 0.2, 0.1)]
+    if not any(held.any() for held in parts):
+        parts = list(folds(data, 10, seed) == np.arange(3)[:, None])
+    return [held for held in parts if 0 < held.sum() < len(data)]
+
+
 def _shuffled(data: Dataset, seed: int) -> Array:
     return np.random.default_rng(seed).permutation(np.unique(data.copies[data.user != UNKNOWN]))
 

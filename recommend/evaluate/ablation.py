@@ -10,18 +10,19 @@ from goldspan.recommend.core.dataset import Dataset
 
 from .run import Variant
 
-ABLATIONS = ("sentiment", "graph", "paper")
+ABLATIONS = ("sentiment", "ratings", "graph", "paper")
 GROWTH_SHARES = (1 / 8, 1 / 4, 1 / 2)
 BILSTM, BILSTM_CRF = "BiLSTM", "BiLSTM + CRF"
 
-# The first of a family is the whole.
+# The first of a family is what the others are compared with.
 Family = list[Variant]
 
 
 def families(ablation: str, chosen: Sequence[Variant], gat: Variant) -> list[Family]:
-    """List an ablation's variants: `sentiment` for each chosen method, the others for `gat`."""
+    """List an ablation's variants. `graph` and `paper` are for `gat`, the others for `chosen`."""
     make: dict[str, Callable[[], list[Family]]] = {
         "sentiment": lambda: [_sentiment(whole) for whole in chosen],
+        "ratings": lambda: [_ratings(whole) for whole in chosen],
         "graph": lambda: [_graph(gat)],
         "paper": lambda: [_paper(gat)],
     }
@@ -44,6 +45,15 @@ def _sentiment(whole: Variant) -> Family:
         whole,
         replace(whole, name=f"{whole.name} without sentiment", transform=_without_sentiment),
         replace(whole, name=f"{whole.name} without text", transform=_without_text),
+    ]
+
+
+def _ratings(whole: Variant) -> Family:
+    """Hide the ratings from training, and compare what sentiment and ratings each bring back."""
+    return [
+        replace(whole, name=f"{whole.name} with neither", transform=_with_neither),
+        replace(whole, name=f"{whole.name} with sentiment", transform=_without_ratings),
+        replace(whole, name=f"{whole.name} with both"),
     ]
 
 
@@ -74,6 +84,14 @@ def _changed(whole: Variant, name: str, **settings: object) -> Variant:
 
 def _without_sentiment(train: Dataset, seed: int) -> Dataset:
     return train.without_sentiment()
+
+
+def _without_ratings(train: Dataset, seed: int) -> Dataset:
+    return train.without_ratings()
+
+
+def _with_neither(train: Dataset, seed: int) -> Dataset:
+    return train.without_ratings().without_sentiment()
 
 
 def _without_text(train: Dataset, seed: int) -> Dataset:

@@ -52,9 +52,8 @@ class UserTotals(NamedTuple):
 class SplitResult(NamedTuple):
     """Holds one variant's metrics on one split."""
 
-    metrics: dict[
-        str, UserTotals
-    ]  # hit_rate, recall, ndcg, mse and mae, as far as they are defined
+    # hit_rate, recall, ndcg, disliked, mse and mae, as far as they are defined
+    metrics: dict[str, UserTotals]
     coverage: float
     by_length: dict[int, tuple[float, float]]  # the hit rate and the NDCG
     reviews: int
@@ -98,6 +97,8 @@ def score_lists(
     users, once = indexes(ranking.users, everyone), np.ones(len(ranking.users))
     per_user = {"hit_rate": ranking.hit, "recall": ranking.recall, "ndcg": ranking.ndcg}
     metrics = {name: UserTotals(users, values, once) for name, values in per_user.items()}
+    if ranking.reviewed.any():
+        metrics["disliked"] = UserTotals(users, ranking.disliked, ranking.reviewed)
     if errors is not None and len(errors) and np.isfinite(errors).all():
         rated = (test.user != UNKNOWN) & ~np.isnan(test.rating)
         raters, owner = np.unique(

@@ -2,15 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from statistics import fmean
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from msgspec import Struct
 from scipy.special import stdtrit
 
+from goldspan.corpora.results import Result, frame_of
 from goldspan.recommend.core.dataset import Array
 
 from .run import SplitResult, UserTotals
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 FORMAT_VERSION = 1
 # With fewer users an interval would be narrow by luck.
@@ -49,7 +53,8 @@ class Length(Struct, frozen=True):
 class Row(Struct, frozen=True, kw_only=True):
     """Holds one variant's metrics.
 
-    RMSE and MAE are None if it only ranks, or there are no ratings.
+    `disliked` is the share that their users did not like, of the listed items that they went on to
+    judge, and None if there are none. RMSE and MAE are None if it only ranks, or nothing is rated.
     """
 
     name: str
@@ -59,6 +64,7 @@ class Row(Struct, frozen=True, kw_only=True):
     recall: Estimate
     hit_rate: Estimate
     coverage: Estimate
+    disliked: Estimate | None
     rmse: Estimate | None
     mae: Estimate | None
     ndcg_difference: Difference | None
@@ -68,7 +74,7 @@ class Row(Struct, frozen=True, kw_only=True):
     seconds: float
 
 
-class RecommenderEvaluation(Struct, frozen=True, kw_only=True):
+class RecommenderEvaluation(Result, Struct, frozen=True, kw_only=True):
     """Holds all results of `evaluate_recommenders`."""
 
     v: int = FORMAT_VERSION
@@ -87,6 +93,10 @@ class RecommenderEvaluation(Struct, frozen=True, kw_only=True):
     ablations: dict[str, list[Row]]
     growth: dict[str, list[Row]]
     notes: dict[str, int]
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each method."""
+        return frame_of(Row, self.methods)
 
 
 class _Mean(NamedTuple):
@@ -133,12 +143,13 @@ def summarise(
             for metric in ("ndcg", "recall", "hit_rate")
             if (mean := _mean(own, metric))
         }
-        mae = _mean(own, "mae")
+        mae, disliked = _mean(own, "mae"), _mean(own, "disliked")
         return Row(
             name=name,
             baseline=name in baselines,
             reviews=round(fmean(run.reviews for run in own)),
             coverage=_over_splits([run.coverage for run in own]),
+            disliked=disliked.estimate(0.0, 1.0) if disliked else None,
             rmse=rmse[name].estimate(0.0) if name in rmse else None,
             mae=mae.estimate(0.0) if mae else None,
             ndcg_difference=_difference(ndcg, name, best_ranker),

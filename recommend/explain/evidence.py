@@ -11,6 +11,8 @@ from goldspan.recommend.core.aspects import AspectTable
 from goldspan.recommend.core.dataset import UNKNOWN, Array, Dataset
 from goldspan.recommend.core.sparse_rows import common, row_of
 
+_LATELY = 0.1
+
 
 class PositionIndex:
     """Finds the positions in `keys` that hold a key, in the order of `within`. UNKNOWN has none."""
@@ -40,11 +42,12 @@ class ItemStats(NamedTuple):
     reviews: int
     rated: int
     liked: int  # of those that are rated
-    mean: float
+    content: int  # reviews that do not dislike it
+    lately: int  # of those, the ones among the latest tenth of all reviews
     judged: int  # reviews whose text is known to lean either way
     warm: int
     written: int  # reviews with text
-    dated: bool
+    age: float  # of its first review
 
 
 class Evidence:
@@ -56,13 +59,10 @@ class Evidence:
         self._signed = PositionIndex(np.where(data.user == UNKNOWN, UNKNOWN, data.item), data.user)
         self.rated = ~np.isnan(data.rating)
         self.written = np.fromiter(map(bool, data.texts), bool, len(data))
-        self.dated = ~np.isnan(data.time)
         # An unrated review may count as liked in a model, but no reason may say so.
         self.liked = data.liked & self.rated
-        self.graded = len(np.unique(data.rating[self.rated])) > 2
         self.item_stats = cache(self._item_stats)
         self.history = lru_cache(256)(self._history)
-        self.writes = lru_cache(256)(lambda user: self.written[self.rows_of_user[user]].any())
         self.aspect_counts = lru_cache(100_000)(self._aspect_counts)
         self.spelling = cache(self._spelling)
         self._mentions_of_aspect = PositionIndex(data.mention_aspect)
@@ -85,16 +85,6 @@ class Evidence:
     def shared_items(self, user: int, other: int) -> int:
         """Count the items that both users reviewed."""
         return len(self.history(user).keys() & self.history(other).keys())
-
-    def shared_topics(self, user: int, item: int) -> list[int]:
-        """List the aspects that the user and the item's reviewers both name, the best first."""
-        (own, mine), (theirs, others) = (
-            row_of(self.table.attention, user),
-            row_of(self.table.named, item),
-        )
-        shared, here, there = common(own, theirs)
-        weights = np.sqrt(mine[here] * others[there]) * self.rarity[shared]
-        return list(shared[(-weights).argsort(kind="stable")].tolist())
 
     def _aspect_counts(self, item: int, aspect: int) -> AspectCounts:
         table = self.table
@@ -126,20 +116,12 @@ class Evidence:
         return csr_array(self.table.tagged.T)
 
     def _item_stats(self, item: int) -> ItemStats:
-        rows = self.rows_of_item[item]
-        ratings, sentiment = self.data.rating[rows][self.rated[rows]], self.data.sentiment[rows]
-        mean = float(ratings.mean(dtype=float)) if len(ratings) else np.nan
-        warm, cold = int((sentiment > 0).sum()), int((sentiment < 0).sum())
-        return ItemStats(
-            len(rows),
-            len(ratings),
-            int(self.liked[rows].sum()),
-            mean,
-            warm + cold,
-            warm,
-            int(self.written[rows].sum()),
-            bool(self.dated[rows].any()),
-        )
+        data, rows = self.data, self.rows_of_item[item]
+        sentiment, content, age = data.sentiment[rows], data.verdict[rows] >= 0, data.age[rows]
+        lately, judged = content & (age < _LATELY), np.abs(sentiment) > 0
+        marks = (self.rated[rows], self.liked[rows], content, lately, judged, sentiment > 0)
+        counts = map(int, map(np.count_nonzero, (*marks, self.written[rows])))
+        return ItemStats._make((len(rows), *counts, float(age.max(initial=0))))
 
     def _spelling(self, aspect: int) -> str:
         """Return an aspect's name, with capitals if reviewers use them, as in `Al Pacino`."""

@@ -37,27 +37,17 @@ def times(some: int, total: int) -> str:
 
 
 def aspect_phrase(found: AspectCounts, aspect: str) -> str:
-    """Say what an item's reviewers think of an aspect.
+    """Say what most of an item's reviewers think of an aspect.
 
-    >>> aspect_phrase(AspectCounts(9, 2, 1), "strings")
-    '9 reviewers mention them: 2 with praise, 1 with a complaint'
+    >>> aspect_phrase(AspectCounts(9, 7, 1), "strings")
+    '7 of 9 reviewers who mention them praise them'
     """
     many = aspect.endswith("s") and not aspect.endswith(("ss", "us", "is"))
     named, praised, faulted = found
     it = aspect if is_name(aspect) else "them" if many else "it"
-    if not named:
-        return f"no reviewer mentions {it}"
-    for count, opening, verb, alone in (
-        (praised, "", "praise", "approve"),
-        (faulted, "but ", "fault", "disapprove"),
-    ):
-        if 2 * count > named:
-            who = count, named, "reviewer", f"who mention(s) {it}"
-            return opening + (of(*who, alone) if is_name(aspect) else f"{of(*who, verb)} {it}")
-    sides = [f"{praised:,} with praise"] * bool(praised)
-    sides += [f"{faulted:,} with {'a complaint' if faulted == 1 else 'complaints'}"] * bool(faulted)
-    mention = f"{count_of(named, 'reviewer')} mention{'s' * (named == 1)} {it}"
-    return f"{mention}: {', '.join(sides)}" if sides else mention
+    who = max(praised, faulted), named, "reviewer", f"who mention(s) {it}"
+    verb, alone = ("praise", "approve") if praised > faulted else ("fault", "disapprove")
+    return of(*who, alone) if is_name(aspect) else f"{of(*who, verb)} {it}"
 
 
 def is_name(aspect: str) -> bool:

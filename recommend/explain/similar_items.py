@@ -9,8 +9,9 @@ from goldspan.recommend.core.ranking import most_similar
 from goldspan.recommend.core.sparse_rows import common, row_of
 from goldspan.recommend.results import Reason
 
+from .claims import Claim, Claims
 from .phrases import count_of
-from .reasons import Claim, Explainer, as_reasons
+from .reasons import as_reasons
 
 
 def described_alike(table: AspectTable, asked: int, k: int) -> tuple[Array, Array]:
@@ -23,20 +24,20 @@ def described_alike(table: AspectTable, asked: int, k: int) -> tuple[Array, Arra
     return most_similar(cosines, asked, k)
 
 
-def explain_similarity(explainer: Explainer, asked: int, item: int, most: int) -> list[Reason]:
+def explain_similarity(claims: Claims, asked: int, item: int, most: int) -> list[Reason]:
     """Describe what two items share. The reasons have no weights, as a similarity has no parts."""
     found = (
-        ("item", _reviewers(explainer, asked, item)),
-        ("aspect", _aspect(explainer, asked, item)),
-        ("tag", _tags(explainer, asked, item)),
+        ("item", _reviewers(claims, asked, item)),
+        ("aspect", _aspect(claims, asked, item)),
+        ("tag", _tags(claims, asked, item)),
     )
-    claims = [(kind, None, claim) for kind, claim in found if claim]
+    told = [(kind, None, claim) for kind, claim in found if claim]
     plain = Claim("the method finds them alike, with no reviewer, aspect or tag in common", {})
-    return as_reasons(claims[:most] or [("taste", None, plain)])
+    return as_reasons(told[:most] or [("taste", None, plain)])
 
 
-def _reviewers(explainer: Explainer, asked: int, item: int) -> Claim | None:
-    evidence = explainer.evidence
+def _reviewers(claims: Claims, asked: int, item: int) -> Claim | None:
+    evidence = claims.evidence
     own, theirs = evidence.shared_reviewers(item, asked)
     if not len(own):
         return None
@@ -47,12 +48,12 @@ def _reviewers(explainer: Explainer, asked: int, item: int) -> Claim | None:
     elif liked.any():
         text += f", and {int(liked.sum()):,} liked both"
     counts: dict[str, float] = {"both": len(own), "liked": int(liked.sum())}
-    return Claim(text, counts, None, lambda: explainer.quotes.praise_in(item, own[liked]))
+    return Claim(text, counts)
 
 
-def _aspect(explainer: Explainer, asked: int, item: int) -> Claim | None:
+def _aspect(claims: Claims, asked: int, item: int) -> Claim | None:
     """Name an aspect that both are praised for or, failing that, that both have mentioned."""
-    evidence = explainer.evidence
+    evidence = claims.evidence
     for table, verb in ((evidence.table.praised, "praise"), (evidence.table.named, "mention")):
         (own, here), (theirs, there) = row_of(table, item), row_of(table, asked)
         shared, at, other = common(own, theirs)
@@ -67,16 +68,16 @@ def _aspect(explainer: Explainer, asked: int, item: int) -> Claim | None:
                     "there": int(there[other[place]]),
                 }
                 text = (
-                    f"reviewers {verb} {explainer.the(aspect)} in both "
+                    f"reviewers {verb} {claims.the(aspect)} in both "
                     f"({counts['here']:,} here, {counts['there']:,} for {evidence.name(asked)})"
                 )
-                claim = explainer.aspect_claim(item, aspect)._replace(text=text, counts=counts)
+                claim = claims.on_aspect(item, aspect)._replace(text=text, counts=counts)
                 return claim if verb == "praise" else claim._replace(quotes=tuple)
     return None
 
 
-def _tags(explainer: Explainer, asked: int, item: int) -> Claim | None:
-    evidence = explainer.evidence
+def _tags(claims: Claims, asked: int, item: int) -> Claim | None:
+    evidence = claims.evidence
     shared = common(*(row_of(evidence.table.tagged, each)[0] for each in (asked, item)))[0]
     if not len(shared):
         return None

@@ -1,5 +1,6 @@
-"""The two baselines that give everyone the same order."""
+"""The baselines that give everyone the same order."""
 
+from functools import cached_property
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -9,7 +10,10 @@ from goldspan.nets.search_space import Range, SearchSpace
 from goldspan.recommend.core.base import MethodSettings, Part, Recommender
 from goldspan.recommend.core.bias_terms import apply_terms, fit_terms, tune_dampings
 from goldspan.recommend.core.dataset import Array, Dataset
+from goldspan.recommend.core.metrics import measure_ranking
+from goldspan.recommend.core.splits import validation_parts
 
+_HALF_LIVES = (0.1, 0.03, 0.01, 0.3)
 Damping = Annotated[float, Meta(gt=0, le=1e9)]
 
 
@@ -26,6 +30,48 @@ class Popularity(Recommender[MethodSettings]):
 
     def _parts(self, user: int, item: int) -> list[Part]:
         return [Part("popularity", self._for_anyone[item])]
+
+
+class RecentSettings(MethodSettings, frozen=True):
+    """The settings of the method `recent`."""
+
+    # The share of all reviews after which a like counts half. None is tuned on the latest reviews.
+    half_life: Annotated[float, Meta(ge=0.001, le=100)] | None = None
+
+
+class Recent(Recommender[RecentSettings]):
+    """Ranks items by their likes, each of which counts for less as later reviews come in."""
+
+    name = "recent"
+    Settings = RecentSettings
+    space: ClassVar[SearchSpace] = {"half_life": Range(0.005, 2.0, log=True)}
+    stored = ("half_life",)
+    handles_cold_start = True
+
+    def _fit(self, data: Dataset, seed: int) -> None:
+        self.half_life = self.settings.half_life or self._tuned(data, seed)
+
+    def _scores(self, users: Array) -> Array:
+        return np.tile(self._likes, (len(users), 1))
+
+    def _parts(self, user: int, item: int) -> list[Part]:
+        return [Part("popularity", self._likes[item])]
+
+    def _tuned(self, data: Dataset, seed: int) -> float:
+        asked = np.isin(data.user, np.random.default_rng(seed).permutation(len(data.users))[:2000])
+        totals = dict.fromkeys(_HALF_LIVES, 0.0)
+        for held in validation_parts(data, seed=seed):
+            train, test = data.take(~held, renumber=False), data.take(held & asked)
+            for half_life in totals:
+                model = Recent(RecentSettings(half_life=half_life)).fit(train)
+                totals[half_life] += measure_ranking(model, test).ndcg.sum()
+        return max(totals, key=totals.__getitem__)
+
+    @cached_property
+    def _likes(self) -> Array:
+        data = self.data
+        weights = data.liked * 0.5 ** (data.age / self.half_life)
+        return np.bincount(data.item, weights, len(data.items))
 
 
 class BiasSettings(MethodSettings, frozen=True):

@@ -25,13 +25,11 @@ from goldspan.recommend.advisor import Advisor
 from goldspan.recommend.core.base import PART_KINDS
 from goldspan.recommend.core.splits import held_out
 
-# Settings that keep a slow method's tests short.
-QUICK = {"blend": {"folds": 3, "members": 1}}
-IMPERSONAL = {"popularity", "biases"}
+IMPERSONAL = {"popularity", "recent", "biases"}
 
 
 def fit(name, data):
-    return make_recommender(name, QUICK.get(name)).fit(data, seed=3)
+    return make_recommender(name).fit(data, seed=3)
 
 
 def everyone(model):
@@ -94,7 +92,8 @@ def test_parts_add_up_to_the_score(model):
             assert sum(part.value for part in parts) == pytest.approx(score, rel=1e-3, abs=1e-4)
             assert {part.kind for part in parts} <= PART_KINDS.keys()
             for part in parts:
-                assert part.kind != "item" or model.data.seen[user, part.index]
+                if part.kind == "item" and part.index is not None:
+                    assert model.data.seen[user, part.index]
 
 
 def test_it_finds_the_camps(name, model, models, film_split):
@@ -134,7 +133,7 @@ def test_wishes_steer_someone_with_no_history(model):
 def test_a_lists_parts_add_up_too(model):
     for user in (0, UNKNOWN):
         (items,), (scores,) = model.top([user], 5)
-        found = model.list_parts(user, items.tolist(), leading=True)
+        found = model.list_parts(user, items.tolist())
         totals = [sum(part.value for part in parts) for parts in found]
         assert totals == pytest.approx(scores, rel=1e-3, abs=1e-4)
 

@@ -26,11 +26,23 @@ def test_a_sentiment_model_gives_the_same_scores(v1):
     assert scores == pytest.approx([-0.8283, 0.7075], abs=1e-3)
 
 
-def test_a_recommender_gives_the_same_list_and_quotes(v1):
-    advice = str(goldspan.load_recommender(v1 / "recommender").top("u0", k=2))
+def test_the_default_recommender_is_fitted_again_from_its_reviews(v1, tmp_path):
+    advisor = goldspan.load_recommender(v1 / "recommender")
+    advice = str(advisor.top("u0", k=2))
     assert "1. Red Orchard [m4]" in advice
     assert "2. North Pier [m5]" in advice
     assert "The music is superb, I said on day 13." in advice
+    advisor.save(tmp_path / "again")
+    assert str(goldspan.load_recommender(tmp_path / "again").top("u0", k=2)) == advice
+
+
+def test_settings_that_the_default_no_longer_has_are_ignored(v1):
+    method, settings = goldspan.tuned_settings(v1 / "tuned-blend.json", "recommender")
+    told = []
+    goldspan.fit_recommender(
+        v1 / "reviews.jsonl", method=method, settings=settings, tell=told.append
+    )
+    assert any("no longer has the settings folds, units, decay" in each for each in told)
 
 
 @pytest.mark.parametrize(

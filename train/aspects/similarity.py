@@ -49,6 +49,17 @@ def similar_pairs(words: Sequence[str]) -> list[tuple[int, int]]:
     return [(one, other) for _, one, other in sorted(pairs)]
 
 
+def near_words(word: str) -> list[str]:
+    """List the common words that are synonyms or other forms of `word`."""
+    if word not in english().rows:
+        return []
+    cosines, common = _common()[0] @ _unit(english().find([word]))[0], list(english().rows)
+    near = [common[row] for row in np.flatnonzero(cosines >= _SIMILAR) if common[row] != word]
+    synonyms = {near[other - 1] for one, other in similar_pairs([word, *near]) if one == 0}
+    stem = word[:_SHARED_LETTERS]
+    return [each for each in near if each in synonyms or each.startswith(stem)]
+
+
 def _only_look_alike(one: str, other: str, *stems: str) -> bool:
     """Say whether spelling alone may have brought two words' vectors together."""
     rare = min(english().rows.get(word, 0) for word in (one, other)) > _COMMON_WORDS

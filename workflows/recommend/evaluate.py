@@ -25,6 +25,7 @@ from goldspan.workflows.sources import Model, Rules
 
 from .holdout import Holdout, PreparedSplit
 from .inputs import Groups, read_interactions
+from .sentiment import Sentiment, with_sentiment
 
 _RANDOM_SPLITS = 5
 
@@ -45,6 +46,7 @@ def evaluate_recommenders(
     rules: "Rules | None" = None,
     model: "Model | None" = None,
     schema: SchemaLike | None = None,
+    sentiment: Sentiment | None = None,
     keep_spans: bool = False,
     groups: Groups = None,
     items: Any = None,
@@ -61,16 +63,17 @@ def evaluate_recommenders(
     `methods` is one or more names, or "all". By default it is the default method.
     `settings` changes hyperparameters. A key is like "gat.layers", or plain if one method is named.
     `split` is "random", "time" (the latest reviews) or "last" (each user's latest).
-    `splits` is how many splits to average: by default 5 at random, and else 1.
+    `splits` is how many splits to average: by default 5 at random, and else 1. Several by time
+        hold out shares that are spread evenly around `test_share`: 0.1, 0.2 and 0.3 for three.
     `test_share` is what a random or time split holds out.
     `k` is the length of the lists.
-    `ablations` are any of "sentiment", "graph" and "paper".
+    `ablations` are any of "sentiment", "ratings", "graph" and "paper".
     `growth` adds a learning curve, from 1/8, 1/4 and 1/2 of the training reviews.
     `html` is a file to write the results into, as a page with charts.
     `keep_spans` uses the input's spans, even if they may have learned from the test part.
 
-    `data`, `rules`, `model`, `schema`, `groups`, `items`, `tuples`, `scale`, `seed`, `options`,
-    `workers`, `progress` and `tell` are as for `fit_recommender`.
+    `data`, `rules`, `model`, `schema`, `sentiment`, `groups`, `items`, `tuples`, `scale`, `seed`,
+    `options`, `workers`, `progress` and `tell` are as for `fit_recommender`.
     """
     splits = (_RANDOM_SPLITS if split == "random" else 1) if splits is None else splits
     if k < 1 or splits < 1:
@@ -78,13 +81,14 @@ def evaluate_recommenders(
     plan = Plan(_names(methods), settings or {}, _names(ablations), growth)
     paths = paths_in(data)
     if html is not None:
-        own = [groups] if isinstance(groups, str | PathLike) else []
+        own = [each for each in (groups, sentiment) if isinstance(each, str | PathLike)]
         protect_inputs([*paths, *paths_in(items), *paths_in(tuples), *own], html)
         if str(html) == "-" or Path(html).is_dir():
             raise GoldspanError(f"--html needs the name of a file, and {html} is none.")
     tagging = Tagging(rules, model, schema=schema)
+    found = read_interactions(data, options, items=items, tuples=tuples)
     holdout = Holdout(
-        read_interactions(data, options, items=items, tuples=tuples),
+        with_sentiment(found, sentiment, options),
         split,
         test_share,
         source=tagging.source,
@@ -94,7 +98,7 @@ def evaluate_recommenders(
         scale=scale,
         workers=workers,
     )
-    parts = (holdout.part(seed + number) for number in range(splits))
+    parts = holdout.parts(splits, seed)
     with progress_bar("Evaluating", splits * len(plan.variants), show=progress) as advance:
         result = compare(plan, holdout, parts, k, advance)
     if html is not None:

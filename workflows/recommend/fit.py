@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from os import fspath
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
 import numpy as np
@@ -23,6 +23,7 @@ from goldspan.corpora.interactions.read import paths_in
 from goldspan.corpora.notes import Tell, note, telling
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.ratings.values import ScaleLike, read_ratings
+from goldspan.corpora.results import Result
 from goldspan.corpora.schema import SchemaLike
 from goldspan.recommend import storage
 from goldspan.recommend.advisor import Advisor
@@ -32,8 +33,13 @@ from goldspan.recommend.results import RecommendationList
 from goldspan.reports import recommendations
 from goldspan.workflows.sources import Model, Rules
 
+from .meanings import meanings
 
-class FitSummary(msgspec.Struct, kw_only=True):
+if TYPE_CHECKING:
+    from .sentiment import Sentiment
+
+
+class FitSummary(Result, msgspec.Struct, kw_only=True):
     """Says what a recommender was fitted on, and with which settings."""
 
     method: str
@@ -69,6 +75,7 @@ def fit_recommender(
     rules: "Rules | None" = None,
     model: "Model | None" = None,
     schema: SchemaLike | None = None,
+    sentiment: "Sentiment | None" = None,
     groups: Location | Mapping[str, str] | None = None,
     items: Any = None,
     tuples: Inputs = (),
@@ -83,11 +90,15 @@ def fit_recommender(
 
     `data` is one or more paths, a DataFrame, dicts or Reviews.
     `out` is a folder to write the recommender into. With None it is only returned.
-    `method` is "blend", "popularity", "biases", "ease", "als", "cosine", "hybrid" or "gat".
+    `method` is "blend", "popularity", "recent", "biases", "ease", "als", "cosine", "hybrid" or
+        "gat".
     `settings` changes the method's hyperparameters, by name.
     `rules` (a pack) or `model` (a tagger) marks the spans. By default they are chosen to suit the
         text.
     `schema` names and describes your own labels, which then are the aspects.
+    `sentiment` gives each review's sentiment, in place of its spans' mean polarity: a sentiment
+        model or its folder, a file that `predict_sentiment` wrote, the name of a column of scores
+        from -1 to 1, or a mapping from reviews' ids to such scores.
     `groups` is your own grouping of terms into aspects: a file that `aspects` saved, or a mapping
         from term to aspect.
     `items` is a table of the items' titles, genres or tags, in any form that `data` takes.
@@ -102,21 +113,23 @@ def fit_recommender(
     from goldspan.workflows.ensure_tagged import Tagging
 
     from .inputs import prepare, read_interactions
+    from .sentiment import with_sentiment
 
     began = time.perf_counter()
     recommender = make_recommender(method, settings)
     if out is not None:
         out = local_path(out)
-        read = [*paths_in(data), *paths_in(items), *paths_in(tuples)]
+        read = [*paths_in(data), *paths_in(items), *paths_in(tuples), *paths_in(sentiment)]
         storage.check_destination(out, read)
     tagging = Tagging(rules, model, schema=schema, workers=workers, progress=progress)
     found = read_interactions(data, options, items=items, tuples=tuples)
+    found = with_sentiment(found, sentiment, options)
     on_scale, notes = read_ratings(found.reviews, scale).scale, found.notes
     dataset = prepare(found, tagging, groups=groups, scale=scale, notes=notes)
     del found  # The records are larger than the data set, and fitting needs the room.
     if len(dataset) >= 5000:
         note(f"Fitting {method} on {len(dataset):,} reviews.")
-    advisor = FittedAdvisor(recommender.fit(dataset, seed))
+    advisor = FittedAdvisor(recommender.fit(dataset, seed), meanings)
     if out is not None:
         advisor.save(out)
     advisor.summary = FitSummary(
@@ -141,7 +154,7 @@ def load_recommender(folder: Location) -> Advisor:
     """Open the recommender that `fit_recommender` wrote into `folder`, ready to answer."""
     model = storage.load_recommender(local_path(folder))
     try:
-        return Advisor(model).prepared()
+        return Advisor(model, meanings).prepared()
     except (LookupError, ValueError, TypeError) as error:
         problem = (
             "the recommender is damaged (its files do not fit together). Copy or fit it again."

@@ -1,7 +1,7 @@
 """Splits reviews before anything is learned from them, and prepares the training part alone."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -78,9 +78,9 @@ class Holdout:
                 "Name the column with --user-column."
             )
 
-    def held(self, seed: int) -> Array:
+    def held(self, seed: int, share: float | None = None) -> Array:
         """Return a mask of the rows of `whole` that are for testing."""
-        held: Array = held_out(self.whole, self.kind, self.share, seed) & ~self._taught
+        held: Array = held_out(self.whole, self.kind, share or self.share, seed) & ~self._taught
         if held.all() or not (held & (self.whole.user != UNKNOWN)).any():
             raise GoldspanError(
                 f"A {self.kind} split of these {len(self.whole):,} reviews leaves nothing to "
@@ -88,9 +88,15 @@ class Holdout:
             )
         return held
 
-    def part(self, seed: int) -> PreparedSplit:
-        """Make and prepare the split of this seed."""
-        held = self.held(seed)
+    def parts(self, count: int, seed: int = 0) -> Iterator[PreparedSplit]:
+        """Yield `count` splits. By time, their shares are spread evenly around `share`."""
+        room = min(self.share, 1 - self.share) * (self.kind == "time")
+        for number in range(count):
+            yield self.part(seed + number, self.share + room * (1 - 2 * (number + 1) / (count + 1)))
+
+    def part(self, seed: int, share: float | None = None) -> PreparedSplit:
+        """Make and prepare the split of this seed. `share` replaces the usual one."""
+        held = self.held(seed, share)
         training = self._reviews(~held)
         # Fails before the slow step. The scale that the test part shows is never learned from.
         read_ratings(training, self.scale)

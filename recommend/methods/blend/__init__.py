@@ -1,1 +1,1 @@
-"""The default recommender: a learned blend of several scorers."""
+"""The default recommender."""

@@ -69,5 +69,5 @@ def corpus(records, tmp_path_factory):
 @pytest.fixture(scope="session")
 def folder(corpus, tmp_path_factory):
     path = tmp_path_factory.mktemp("saved") / "recommender"
-    fit_recommender(corpus, path, settings={"folds": 2, "members": 1})
+    fit_recommender(corpus, path)
     return path

@@ -128,7 +128,7 @@ def test_an_unclear_item_lists_the_candidates(films):
 def test_an_item_that_nobody_reviewed_is_known_by_its_tags(films):
     assert films.similar("New")[0].title == "Heat (1995)"
     assert [each.item for each in films.top(want="crime", k=2)] == ["2", "5"]
-    assert films.top(avoid="horror")[-1].item == "3"
+    assert {each.item for each in films.top(avoid="horror")} == {"1", "2", "4", "5"}
     assert 2 <= films.predict("newcomer", 5) <= 10 and films.summary.scale == (1, 10)
 
 
@@ -149,7 +149,7 @@ def test_users_text_stays_text(cli, tmp_path):
         {"user": "v", "item": "@b", "title": title, "rating": 5, "text": text, "spans": []},
     ]
     fit_recommender(given, tmp_path / "r", method="popularity")
-    top = ("recommend", "top", tmp_path / "r", "--user", "=u")
+    top = ("recommend", "top", tmp_path / "r", "--user", "=u", "--want", "img")
     assert "\x1b" not in cli(*top).stdout and "\ufffd[2J" in cli(*top).stdout
     cli(*top, "-o", tmp_path / "a.csv", "--html", tmp_path / "a.html")
     [row], page = rows(tmp_path / "a.csv"), markup(tmp_path / "a.html")
@@ -166,7 +166,7 @@ def test_a_page_of_too_many_users_says_that_it_is_cut(cli, folder, tmp_path, mon
 
 
 def test_a_saved_recommender_answers_alike_and_starts_light(folder, corpus):
-    fitted = fit_recommender(corpus, settings={"folds": 2, "members": 1})
+    fitted = fit_recommender(corpus)
     assert list(load_recommender(folder).top_all(k=3)) == list(fitted.top_all(k=3))
     code = (
         "import sys; from goldspan.cli.main import main;"

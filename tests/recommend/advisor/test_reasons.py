@@ -5,13 +5,14 @@ import pytest
 
 from goldspan.corpora import GoldspanError
 from goldspan.recommend.core.base import Part
+from goldspan.recommend.explain.claims import Claims
 from goldspan.recommend.explain.evidence import AspectCounts, Evidence
 from goldspan.recommend.explain.phrases import aspect_phrase, of
 from goldspan.recommend.explain.reasons import Explainer
 from goldspan.recommend.registry import METHODS
 from goldspan.workflows.recommend.fit import fit_recommender, load_recommender
 
-QUICK = {"gat": {"epochs": 2}, "blend": {"folds": 2, "members": 1}}
+QUICK = {"gat": {"epochs": 2}}
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +25,7 @@ def recount(reason, user, item, records):
     of_item = [each for each in records if each["item"] == item]
     of_user = [each for each in records if each["user"] == user]
     liked = [each for each in of_item if each["rating"] >= 4]
-    if reason.kind in ("aspect", "text", "want"):
+    if reason.kind in ("aspect", "want", "praise", "complaint"):
         said = Counter(each["meta"]["verdicts"].get(reason.about) for each in of_item)
         return {
             "named": len(of_item) - said[None],
@@ -36,7 +37,7 @@ def recount(reason, user, item, records):
     if reason.kind == "item":
         others = {each["user"] for each in records if each["item"] == reason.about}
         [own] = [each for each in of_user if each["item"] == reason.about]
-        assert reason.text.startswith("you liked") == (own["rating"] >= 4)
+        assert reason.text.startswith("you liked") and own["rating"] >= 4
         return {
             "both": sum(each["user"] in others for each in of_item),
             "liked": sum(each["user"] in others for each in liked),
@@ -49,7 +50,8 @@ def recount(reason, user, item, records):
         "reviews": len(of_item),
         "rated": len(of_item),
         "liked": len(liked),
-        "mean": round(sum(each["rating"] for each in of_item) / len(of_item), 3),
+        "people": len(liked),
+        "lately": 0,
         "warm": sum(said["positive"] > said["negative"] for said in leanings),
         "judged": sum(said["positive"] != said["negative"] for said in leanings),
     }
@@ -59,7 +61,7 @@ def check(advice, records):
     by_id = {each["id"]: each for each in records}
     for found in advice:
         assert found.reasons
-        for reason in found.reasons:
+        for reason in (*found.reasons, *found.reviewers_say):
             true = recount(reason, advice.user, found.item, records)
             assert reason.counts == {name: true[name] for name in reason.counts}, reason
             stated = re.findall(r"(?<![\w.])(?<!Film )\d+(?![\d.])", reason.text)
@@ -68,7 +70,7 @@ def check(advice, records):
                 source = by_id[reason.quote.review]
                 assert reason.quote.text in source["text"]
                 assert (source["item"], source["user"]) == (found.item, reason.quote.user)
-                if reason.kind in ("aspect", "text", "want"):
+                if "praised" in true:
                     praised, faulted = true["praised"], true["faulted"]
                     word = "superb" if praised > faulted else "dreadful" if faulted else "there"
                     assert f"The {reason.about} is {word}" in reason.quote.text
@@ -89,7 +91,10 @@ def test_counts_and_quotes_are_those_of_the_input(records, method):
         parts = advisor.model.parts(data.user_index[lists[0].user], data.item_index[found.item])
         for reason in found.reasons:
             real = [part.value for part in parts if part.kind == reason.kind]
-            assert not reason.weight or pytest.approx(reason.weight, abs=1e-4) in real
+            assert reason.kind == "base" or pytest.approx(reason.weight, abs=1e-4) in [
+                *real,
+                sum(real),
+            ]
     if method == "blend":
         reasons = [reason for advice in lists for each in advice for reason in each.reasons]
         assert any(reason.kind == "aspect" and reason.quote for reason in reasons)
@@ -100,28 +105,27 @@ def test_a_wish_finds_the_items_that_are_praised_for_it(advisor, records):
     check(advice, records)
     assert {int(each.item[1:]) % 4 for each in advice.recommendations[:4]} == {1}
     assert "praise it" in advice[0].reasons[0].text
-    assert advice[-1].reasons[0].text.startswith("you want acting; but")
+    assert all(
+        2 * each.reasons[0].counts["praised"] > each.reasons[0].counts["named"] for each in advice
+    )
+    assert len(advice) < 24 and advice.note == "Nothing else meets this wish."
 
 
-def test_what_is_avoided_goes_last_whether_praised_faulted_or_untagged(advisor, records):
+def test_what_is_avoided_is_left_out_whether_praised_faulted_or_untagged(advisor):
     gory = {"i00", "i04", "i08"}
     assert gory & {each.item for each in advisor.top(want="music", k=6)}
-    advice = advisor.top(avoid="gore", k=24)
-    assert {each.item for each in advice.recommendations[-3:]} == gory
-    for each in advice:
-        texts = [record["text"] for record in records if record["item"] == each.item]
-        reason = each.reasons[0]
-        assert reason.counts == {"named": sum("gore" in t for t in texts), "reviews": len(texts)}
-        assert ("gore" in reason.quote.text) if each.item in gory else reason.quote is None
+    assert {each.item for each in advisor.top(avoid="gore", k=24)} == set(advisor.items) - gory
     assert not gory & {each.item for each in advisor.top(want="music", avoid="gore", k=6)}
-    assert advisor.top(avoid="bucket", k=24)[-1].item == "i08"
+    assert "i08" not in {each.item for each in advisor.top(avoid="bucket", k=24)}
 
 
 def test_wishes_go_on_top_of_a_history(advisor, records):
     seen = {each["item"] for each in records if each["user"] == "u00"}
     advice = advisor.top("u00", 30, want=["acting"])
     check(advice, records)
-    assert {each.item for each in advice} == set(advisor.items) - seen
+    assert {each.item for each in advice} == {
+        each.item for each in advisor.top(k=30, want="acting")
+    } - seen
     assert int(advice[0].item[1:]) % 4 == 1
     spared = [each.item for each in advisor.top("u01", 30) if each.item > "i08"]
     assert [e.item for e in advisor.top("u01", 30, avoid="gore") if e.item > "i08"] == spared
@@ -153,10 +157,8 @@ def test_similar_items_say_what_they_share(advisor, records):
     [
         ((16, 14, 1), "soundtrack", "14 of 16 reviewers who mention it praise it"),
         ((1, 1, 0), "strings", "the one reviewer who mentions them praises them"),
-        ((2, 0, 2), "bass", "but both reviewers who mention it fault it"),
-        ((5, 2, 1), "plot", "5 reviewers mention it: 2 with praise, 1 with a complaint"),
+        ((2, 0, 2), "bass", "both reviewers who mention it fault it"),
         ((3, 2, 0), "Al Pacino", "2 of 3 reviewers who mention Al Pacino approve"),
-        ((1, 0, 0), "plot", "1 reviewer mentions it"),
     ],
 )
 def test_verdicts_never_overstate(found, aspect, phrase):
@@ -165,29 +167,6 @@ def test_verdicts_never_overstate(found, aspect, phrase):
 
 def test_none_is_said_plainly():
     assert of(0, 3, "person", "who rated it", "like") == "none of 3 people who rated it likes"
-
-
-@pytest.mark.parametrize("form", [{}, {"dense_size": 8, "shortlist": 12}])
-def test_a_list_has_the_parts_that_the_blend_gives_item_by_item(records, form):
-    dated = [
-        each | {"time": 86_400 * (1000 + n % 40), "genre": f"g{int(each['item'][1:]) % 4}"}
-        for n, each in enumerate(records)
-    ]
-    model = fit_recommender(dated, method="blend", settings=QUICK["blend"] | form).model
-    items = model.top([5], 4)[0][0].tolist()
-    for user in (5, -1):
-        assert model.scores([user])[0] == pytest.approx(model.scores([user, 6])[0], abs=1e-4)
-    expected = [model.parts(5, item) for item in items]
-    assert {"item", "aspect", "tag", "time"} <= {part.kind for part in expected[0]}
-    for found, real in zip(model.list_parts(5, items), expected, strict=True):
-        values = {(part.kind, part.index): part.value for part in real}
-        for kind, value, index in found:
-            assert index is None or value == pytest.approx(values.get((kind, index), 0), abs=1e-4)
-        for kind in {part.kind for part in real} - {"base"}:
-            totals = [
-                sum(max(p.value, 0) for p in each if p.kind == kind) for each in (found, real)
-            ]
-            assert totals[0] == pytest.approx(totals[1], abs=1e-4)
 
 
 @pytest.mark.parametrize("typed", ["battery", "Batteries"])
@@ -200,25 +179,7 @@ def test_a_wish_may_be_singular_or_plural(typed):
     ]
     advisor = fit_recommender(given, method="popularity")
     assert advisor.top(want=typed)[0].reasons[0].counts["praised"] == 1
-    named = {each.item: each.reasons[0].counts["named"] for each in advisor.top(avoid=typed)}
-    assert named == {"a": 1, "b": 1, "c": 0}
-
-
-@pytest.mark.parametrize("kind", ["text", "time"])
-def test_no_reason_speaks_of_words_or_dates_that_are_not_there(kind):
-    full = {"text": "Fine strings.", "time": 10**9, "spans": []}
-    given = [
-        {"user": "u1", "item": "a", "rating": 5} | full,
-        {"user": "u2", "item": "b", "rating": 5} | full,
-        {"user": "u3", "item": "c", "rating": 5, "text": "", "spans": []},
-    ]
-    model = fit_recommender(given, method="popularity").model
-    explainer = Explainer(Evidence(model.data, model.aspects))
-    told = [
-        explainer.explain(user, item, [Part(kind, 1.0)], [], 3)[0].kind
-        for user, item in ((0, 1), (0, 2), (2, 1))
-    ]
-    assert told == [kind, "popularity", "popularity"]
+    assert [each.item for each in advisor.top(avoid=typed)] == ["c"]
 
 
 def test_warmth_is_quoted_from_a_review_that_is_counted_as_warm():
@@ -228,6 +189,6 @@ def test_warmth_is_quoted_from_a_review_that_is_counted_as_warm():
         {"user": "u2", "item": "a", "rating": 5, "text": "It came today.", "spans": []},
     ]
     model = fit_recommender(given, method="popularity").model
-    explainer = Explainer(Evidence(model.data, model.aspects))
-    [reason] = explainer.explain(-1, 0, [Part("sentiment", 1.0)], [], 3)
+    explainer = Explainer(Claims(Evidence(model.data, model.aspects)))
+    [reason], _ = explainer.explain(-1, 0, [Part("sentiment", 1.0)], [], 3)
     assert (reason.counts, reason.quote) == ({"judged": 1, "warm": 1}, None)

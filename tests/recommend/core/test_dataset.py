@@ -26,7 +26,7 @@ def test_an_item_with_tags_stays_in_the_catalogue(rated):
 
 
 def test_mentions_point_into_the_text(films):
-    row, term, opinion, score, start, end = (column[10] for column in films.mentions)
+    row, term, opinion, score, start, end, _ = (column[10] for column in films.mentions)
     assert films.texts[row][start:end] == films.terms[term]
     assert films.opinions[opinion] == ("superb" if score > 0 else "dreadful")
     assert "creature" in films.aspects

@@ -174,7 +174,7 @@ def test_the_command_gives_text_json_and_a_page(cli, path, tmp_path):
     more = ("-k", 4, "--ablation", "sentiment", "--growth")
     result = json.loads(cli(*given, *more, "--json", "--html", page).stdout)
     rows = {row["name"]: row for row in result["methods"]}
-    assert list(rows) == ["hybrid", "popularity", "biases", "ease", "als"]
+    assert list(rows) == ["hybrid", "popularity", "recent", "biases", "ease", "als"]
     assert rows["hybrid"]["ndcg"]["low"] > rows["popularity"]["ndcg"]["high"]
     assert rows["hybrid"]["rmse_difference"]["against"] == "biases"
     assert rows["ease"]["rmse"] is None
@@ -209,7 +209,7 @@ def test_the_graph_papers_ablations_have_their_rows(tagged, monkeypatch):
 
 def test_a_contender_in_several_tables_is_fitted_once():
     plan = Plan(["gat"], ablations=["sentiment", "paper"], growth=True)
-    assert len(plan.variants) == 5 + 2 + 4 + 3
+    assert len(plan.variants) == 6 + 2 + 4 + 3
 
 
 @pytest.mark.parametrize(
