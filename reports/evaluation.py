@@ -29,7 +29,9 @@ def write_evaluation(
 ) -> None:
     """Write a tagger's scores and error analysis as a page, beside any `compared` taggers."""
     history, bins = result.history, result.reliability
-    passages, examples = Passages(Palette(result.scores.labels)), find_examples(comparisons)
+    sentiment = sentiment_rows(result)
+    passages = Passages(Palette(result.scores.labels))
+    examples = find_examples(comparisons, sentiment=bool(sentiment))
 
     def lead(kind: Kind, among: Sequence[Example] = (), content: str = "") -> Markup:
         """Make a count that opens the examples of a kind, or those `among` them."""
@@ -46,7 +48,7 @@ def write_evaluation(
         source=source,
         compared=comparison_rows(compared, folders=False),
         names=OUTCOME_NAMES,
-        sentiment=sentiment_rows(result),
+        sentiment=sentiment,
         passages=passages,
         palette=passages.palette,
         examples=examples,
@@ -82,10 +84,14 @@ def comparison_rows(compared: Sequence[ComparedTagger], *, folders: bool) -> lis
 
 
 def sentiment_rows(result: Evaluation) -> list[tuple[str, float | None, float | None]]:
-    """Return each metric of polarity and links, on the tagger's own spans and on gold ones."""
+    """Return each metric of polarity and links, on the tagger's own spans and on gold ones.
+
+    A file of predictions has none on gold ones.
+    """
+    own = _sentiment_figures(result.scores)
     if result.given_spans is None:
-        return []
-    own, given = _sentiment_figures(result.scores), _sentiment_figures(result.given_spans)
+        return [(name, figure, None) for name, figure in own.items()] if any(own.values()) else []
+    given = _sentiment_figures(result.given_spans)
     return [(name, own.get(name), figure) for name, figure in given.items()]
 
 

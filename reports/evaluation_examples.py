@@ -56,16 +56,19 @@ Kind = tuple[str, str, str]
 _Found = Iterator[tuple[Kind, Example]]
 
 
-def find_examples(comparisons: Sequence[Comparison]) -> defaultdict[Kind, list[Example]]:
+def find_examples(
+    comparisons: Sequence[Comparison], *, sentiment: bool
+) -> defaultdict[Kind, list[Example]]:
     """Group the examples by kind. In each, one of every wording comes first, by its frequency.
 
-    Polarity and links are those that the tagger gave the gold spans.
+    With `sentiment`, polarity and links count too: those given to the gold spans, if any were.
     """
     found: defaultdict[Kind, list[Example]] = defaultdict(list)
     whole = any(link.target is None for each in comparisons for link in each.gold.links or ())
     for each in comparisons:
         parts = [_spans(each), _category_errors(each.gold, each.predicted)]
-        if judged := each.on_gold_spans:
+        if sentiment:
+            judged = each.on_gold_spans or each.predicted
             parts += [_polarities(each.gold, judged), _link_errors(each.gold, judged, whole)]
         for part in parts:
             for kind, example in part:
