@@ -62,7 +62,7 @@ def tune_tagger(
     from goldspan.train.tagger.start import choose_start
     from goldspan.train.tuning.taggers import TaggerTrials, check_space, tagger_subject
 
-    from .tagging.training import ProgressCallback, is_path, listed, read_corpus
+    from .tagging.training import ProgressCallback, is_path, listed, read_corpus, read_gold
 
     corpora, dev = listed(corpora), None if dev is None else listed(dev)
     path = _checked_output(out, filter(is_path, [*corpora, *(dev or ())]))
@@ -74,7 +74,7 @@ def tune_tagger(
     search = Search(subject, plan, path)
     check_space(search.space, metric)
     target = find_device(device)
-    held = None if dev is None else read_corpus(dev, options).reviews
+    held = None if dev is None else read_gold(dev, options).reviews
     with closing(ProgressCallback(progress)) as display:
         trying = TaggerTrials(subject, choose, corpus, held, seed, target, display)
         trainer = trying.trainer(trying.usual, trying.start)

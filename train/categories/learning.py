@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy
 
@@ -29,13 +30,18 @@ _STEPS = 50
 
 
 def learn_categories(
-    gold: Sequence[Review], described: Mapping[str, Definition], *, encoder: bool
+    gold: Sequence[Review],
+    described: Mapping[str, Definition],
+    *,
+    encoder: bool,
+    importance: NDArray[np.float32] | None = None,
 ) -> CategoryModel:
     """Learn from `gold` reviews, each of which has spans and was searched for categories.
 
     The categories are those in `described`, which serve as a prior, and any others that the gold
     has. A sentence encoder is used only with `encoder`. A text has a category if its likeliest
     passage does (multiple-instance learning), so nobody has to say where in a text it is.
+    `importance` says how much each review counts, if not 1.
     """
     sets = [{name for name, _ in category_pairs(review) or ()} for review in gold]
     on_spans = {span.category for review in gold for span in review.spans or () if span.category}
@@ -59,6 +65,7 @@ def learn_categories(
         torch.tensor([passage.review for passage in passages]),
         torch.tensor([[float(name in each) for name in codes] for each in sets]),
         torch.tensor([codes[span.category] if span and span.category else -1 for span in own]),
+        None if importance is None else torch.from_numpy(importance),
         _WORDS_PENALTY if embedders == (WORDS,) else _PENALTY,
     )
     shift = bias.numpy() - centre @ weights.numpy()
@@ -66,18 +73,27 @@ def learn_categories(
     return model
 
 
-def category_loss(logits: Tensor, review: Tensor, wanted: Tensor, span_codes: Tensor) -> Tensor:
+def category_loss(
+    logits: Tensor,
+    review: Tensor,
+    wanted: Tensor,
+    span_codes: Tensor,
+    importance: Tensor | None = None,
+) -> Tensor:
     """Sum the cross-entropy of the texts' categories, and of the spans' own.
 
-    `wanted` has a row for each text, and the others one for each passage: its `logits` with "no
-    category" last, the number of its `review`, and its span's category or -1.
+    `wanted` and `importance` have a row for each text, and the others one for each passage: its
+    `logits` with "no category" last, the number of its `review`, and its span's category or -1.
     """
     logs, named = logits.log_softmax(1), span_codes >= 0
     shares = logs[:, :-1].exp()
     owners = review[:, None].expand_as(shares)
     best = torch.zeros_like(wanted).scatter_reduce(0, owners, shares, "amax")
-    texts = binary_cross_entropy(1e-6 + best * (1 - 2e-6), wanted, reduction="sum")
-    return texts - _SPAN_SHARE * logs[named, span_codes[named]].sum()
+    weights = wanted.new_ones(len(wanted)) if importance is None else importance
+    texts = binary_cross_entropy(
+        1e-6 + best * (1 - 2e-6), wanted, weights[:, None], reduction="sum"
+    )
+    return texts - _SPAN_SHARE * (logs[named, span_codes[named]] * weights[review[named]]).sum()
 
 
 @one_thread()
@@ -88,6 +104,7 @@ def _fit(
     review: Tensor,
     wanted: Tensor,
     span_codes: Tensor,
+    importance: Tensor | None,
     penalty: float,
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Return the weights, the biases and the prior's gain. The first four have a row a passage."""
@@ -102,7 +119,7 @@ def _fit(
         optimiser.zero_grad()
         logits = torch.column_stack([prior * scores, none]) + vectors @ weights + bias
         total = (
-            category_loss(logits, review, wanted, span_codes)
+            category_loss(logits, review, wanted, span_codes, importance)
             + penalty * weights.square().sum()
             + _BIAS_PENALTY * bias.square().sum()
             + _PRIOR_PENALTY * (prior - 1).square()

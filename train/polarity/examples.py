@@ -30,6 +30,7 @@ class PolarityExamples:
     """Holds the gold polarity of each span and link, and what there is enough of to learn.
 
     With `ratings`, a span without a polarity gets a weak label from its review's rating.
+    `weights` says how much each review counts, if not 1.
     """
 
     def __init__(
@@ -39,9 +40,11 @@ class PolarityExamples:
         contexts: SpanContexts,
         *,
         ratings: bool,
+        weights: NDArray[np.float32] | None = None,
     ) -> None:
         self.table = table = inputs.table
         self.notes = Counter[str]()
+        self.weights = np.ones(len(table), np.float32) if weights is None else weights[table.review]
         # (spans, polarities). A row of zeros teaches nothing.
         self.gold = np.zeros((len(table), len(POLARITIES)), dtype=np.float32)
         targets = table.targets.spans

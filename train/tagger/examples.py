@@ -1,7 +1,7 @@
 """Labelled reviews as training examples: the dev split, and the tags each token may have."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -26,6 +26,8 @@ from .record import CorpusRecord
 MAX_LABELS = 100
 # More than this many reviews would slow every epoch, and choose no better among them.
 MAX_DEV_REVIEWS = 1000
+# How much a silver review counts beside a gold one.
+SILVER_WEIGHT = 0.1
 UNLABELLED = "reviews without labels, left out"
 OVERRULED = "silver records of reviews that the gold holds too, left out"
 CROSSING = "spans that cross the end of a sentence, learned in parts"
@@ -108,6 +110,12 @@ class Corpus:
                 "If it is a CoNLL file, check --tag-column."
             )
         return [name for name in DEFAULT_LABELS if name in seen] + sorted(seen - {*DEFAULT_LABELS})
+
+
+def review_weights(reviews: Sequence[Review], silver: Container[str]) -> NDArray[np.float32]:
+    """Weigh the reviews whose ids are in `silver` less than the others. The mean weight is 1."""
+    weights = np.array([SILVER_WEIGHT if review.id in silver else 1 for review in reviews])
+    return np.array(weights / weights.mean(), np.float32)
 
 
 def _describe(name: str, reviews: list[Review]) -> CorpusRecord:

@@ -1,6 +1,6 @@
 """Trains a tagger's polarity model on the polarity and the links in its corpus."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 from hashlib import blake2b
 from pathlib import Path
@@ -27,6 +27,7 @@ from goldspan.train.polarity.span_table import SpanBatch, SpanContexts
 from goldspan.train.settings import Settings
 
 from .callbacks import Callback, cache_batches, fill_cache, training_run
+from .examples import review_weights
 from .model import Tagger, has_sentiment
 from .soft_labels import FEWEST_STEPS
 from .start import Start
@@ -41,7 +42,8 @@ _STAGE = "Polarity"
 class PolarityTrainer:
     """Adds a polarity model to a trained tagger, and leaves its span network as it is.
 
-    If the tagger was fine-tuned from `start`, so is its polarity model.
+    If the tagger was fine-tuned from `start`, so is its polarity model. The reviews whose ids are
+    in `silver` weigh less.
     """
 
     def __init__(
@@ -50,8 +52,10 @@ class PolarityTrainer:
         train: Sequence[Review],
         dev: Sequence[Review],
         start: Start | None = None,
+        silver: Container[str] = (),
     ) -> None:
         self.tagger, self.train, self.dev = tagger, list(train), list(dev)
+        self.silver = silver
         match = tagger.record.start if tagger.record else None
         self.start = start if match else None
         rules = tagger.preprocessor.labeller
@@ -81,7 +85,10 @@ class PolarityTrainer:
         if has_labels:
             inputs = model.inputs(self.train, *tagger.featurize_with_spans(self.train))
             contexts = inputs.contexts(settings.polarity_reach)
-            examples = PolarityExamples(self.train, inputs, contexts, ratings=settings.weak_ratings)
+            weights = review_weights(self.train, self.silver)
+            examples = PolarityExamples(
+                self.train, inputs, contexts, ratings=settings.weak_ratings, weights=weights
+            )
             for line in count_lines(examples.notes):
                 note(line)
             model.learned |= examples.learned
@@ -202,17 +209,19 @@ def polarity_loss(
 ) -> Tensor:
     """Sum the cross-entropy of a batch's polarities, links and links' polarities."""
     scores = network(inputs, contexts, group, links=examples.learned.links)
-    gold = network.tensor(examples.gold[group.spans])
+    gold = network.tensor(examples.gold[group.spans] * examples.weights[group.spans, None])
     total: Tensor = -(scores.polarity.log_softmax(-1) * gold).sum()
     if examples.learned.links:
         pairs = network.tensor(examples.pairs(group))
         linked = (pairs != NO_LINK).float().expand_as(scores.link)
-        known = network.tensor(examples.linked[group.pair_targets]).float()
+        weights = network.tensor(examples.weights[group.pair_targets])
+        known = network.tensor(examples.linked[group.pair_targets]) * weights
         total += nn.functional.binary_cross_entropy_with_logits(
             scores.link, linked, known, reduction="sum"
         )
         polar = pairs >= 0
-        total -= scores.link_polarity.log_softmax(-1)[:, polar, pairs[polar]].sum()
+        right = scores.link_polarity.log_softmax(-1)[:, polar, pairs[polar]]
+        total -= (right * weights[polar]).sum()
     return total
 
 

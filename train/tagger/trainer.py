@@ -39,7 +39,7 @@ from goldspan.train.spans.network import TaggerNetwork
 
 from .callbacks import Callback, fill_cache, training_run
 from .evaluation import confidence_outcomes
-from .examples import Corpus, GoldTags, check_labels, split_reviews
+from .examples import SILVER_WEIGHT, Corpus, GoldTags, check_labels, split_reviews
 from .model import Tagger, copy_hash
 from .record import EpochRecord, StartRecord, TrainingRecord
 from .saving import own_weights
@@ -55,8 +55,6 @@ if TYPE_CHECKING:
 RawReviews = Callable[[], Iterable[Review]]
 
 COPIED = "corpora that the rule pack labelled, so its votes are not read"
-# How much a batch of silver counts beside one of gold.
-SILVER_WEIGHT = 0.1
 _FEWEST_EPOCHS, _MOST_EPOCHS, _MOST_FINE_TUNING_EPOCHS = 3, 40, 10
 # With fewer spans in the dev split, the last epoch is a better bet than the one that scored best.
 _FEWEST_DEV_SPANS = 200

@@ -127,7 +127,7 @@ class TaggerTrials:
         tagger, metric = self._span_tagger(chosen[0], trainer), self.subject.metric
         if metric != "f1":
             polarity_trainer = PolarityTrainer(
-                tagger, trainer.train, trainer.held_out, trainer.start
+                tagger, trainer.train, trainer.held_out, trainer.start, self.corpus.silver
             )
             tagger = polarity_trainer.run(self.seed, None, self.callback)
         assert tagger.record is not None

@@ -1,13 +1,14 @@
 """Teaches a tagger the aspect categories that its training corpus has."""
 
 from dataclasses import replace
+from functools import partial
 
 from goldspan.corpora import GoldspanError, Review
 from goldspan.corpora.categories import category_pairs
 from goldspan.corpora.notes import note, warn
 from goldspan.corpora.shards import shards
 from goldspan.reports.wording import plural
-from goldspan.train.tagger.examples import Corpus
+from goldspan.train.tagger.examples import Corpus, review_weights
 from goldspan.train.tagger.model import Tagger, copy_hash
 from goldspan.train.tagger.start import Start
 
@@ -31,10 +32,13 @@ def with_categories(tagger: Tagger, corpus: Corpus, start: Start | None) -> Tagg
         each for shard in shards(corpus.without_spans, plain.cost) for each in _tag(plain, shard)
     ]
     described = tagger.schema.categories if tagger.schema else {}
+    learn = partial(
+        learn_categories, gold, described, importance=review_weights(gold, corpus.silver)
+    )
     try:
-        model = learn_categories(gold, described, encoder=tagger.network.encoder is not None)
+        model = learn(encoder=tagger.network.encoder is not None)
     except GoldspanError as error:  # Hours of training must not be lost to a failed download.
-        model = learn_categories(gold, described, encoder=False)
+        model = learn(encoder=False)
         warn(f"The categories were learned with no sentence encoder. {error}")
     count = len(model.definitions)
     note(f"Learned the categories ({count:,}) from {plural(len(gold), 'review')}.")

@@ -41,7 +41,7 @@ from goldspan.workflows.runtime.pools import map_shards
 from goldspan.workflows.runtime.progress import progress_bar
 from goldspan.workflows.sources import Model, open_source
 
-from .training import ProgressCallback, is_path, listed, read_corpus
+from .training import ProgressCallback, is_path, listed, read_corpus, read_gold
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -145,7 +145,7 @@ def _read_gold(
     corpora = listed(corpora)
     if html is not None:
         protect_inputs([each for each in (*corpora, *others) if is_path(each)], html)
-    corpus = read_corpus(corpora, options)
+    corpus = read_gold(corpora, options)
     corpus.report()
     taken = {review.id for review in corpus.reviews}
     corpus.reviews += [
@@ -245,7 +245,7 @@ def ablate(
     chosen = choose_settings("paper", "bilstm+pos+chunk", changes)
     corpus = read_corpus(corpora, options)
     tests = _named(tests)
-    held = {name: read_corpus(test, options).reviews for name, test in tests.items()}
+    held = {name: read_gold(test, options).reviews for name, test in tests.items()}
     if not held:
         held = {HELD_OUT: split_reviews(corpus.reviews, TEST_SHARE, limit=None)[1]}
     rest = without_copies(corpus.reviews, chain.from_iterable(held.values()))

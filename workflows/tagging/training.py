@@ -20,6 +20,7 @@ from goldspan.corpora.files.locations import local_path
 from goldspan.corpora.notes import Tell, note, note_step, telling, warn
 from goldspan.corpora.one_answer import refuse_several_answers
 from goldspan.corpora.options import DEFAULT_OPTIONS, ReadOptions
+from goldspan.corpora.provenance import warn_of_silver
 from goldspan.corpora.schema import Schema, SchemaLike, check_corpus, load_schema
 from goldspan.corpora.settings import NOTHING
 from goldspan.reports.wording import describe_inputs, plural
@@ -123,7 +124,7 @@ def train_tagger(
         corpus,
         chosen,
         raw=_raw_reviews(unlabelled, options),
-        dev=None if dev is None else read_corpus(dev, own_options).reviews,
+        dev=None if dev is None else read_gold(dev, own_options).reviews,
         start=first,
     )
     trainer.corpus.report()
@@ -146,7 +147,9 @@ def train_tagger(
                 tagger = distillation.run(seed, checkpoint)
             else:
                 tagger = trainer.run(seed, device=target, checkpoint=checkpoint, callback=display)
-            polarity_trainer = PolarityTrainer(tagger, trainer.train, trainer.held_out, first)
+            polarity_trainer = PolarityTrainer(
+                tagger, trainer.train, trainer.held_out, first, corpus.silver
+            )
             tagger = polarity_trainer.run(seed, second_checkpoint, display)
             if fast:
                 tagger = FastStudent(trainer, tagger, minutes or DEFAULT_MINUTES, display).run(seed)
@@ -201,7 +204,15 @@ def read_corpus(sources: Any, options: ReadOptions = DEFAULT_OPTIONS) -> Corpus:
     for source in sources or [InMemory([], "the data", None)]:
         name = describe_inputs([source]) if is_path(source) else "the data"
         corpus.add(name, read_reviews(ResolvedInputs([source]), options, notes=corpus.notes))
+    corpus.prefer_gold()
     corpus.reviews = list(refuse_several_answers(corpus.reviews, "The corpus"))
+    return corpus
+
+
+def read_gold(sources: Any, options: ReadOptions) -> Corpus:
+    """Read inputs to score against, and warn of any that people did not label."""
+    corpus = read_corpus(sources, options)
+    warn_of_silver(sum(review.id in corpus.silver for review in corpus.reviews))
     return corpus
 
 

@@ -29,3 +29,16 @@ def test_a_little_gold_outweighs_much_silver_that_contradicts_it():
     (tagged,), _ = tagger.annotate([goldspan.Review(id="x", text="The plot of film 999 is fine.")])
     assert [span.label for span in tagged.spans] == ["Feature"]
     assert any("20 gold and 80 silver reviews" in line for line in said)
+
+
+def test_gold_outweighs_silver_in_polarity_and_categories_too():
+    reviews = corpus(range(20, 80), "Feature", "llm:x") + corpus(range(20), "Feature")
+    for review in reviews:
+        (span,) = review.spans
+        span.polarity, span.category = (
+            ("negative", "cost") if span.source else ("positive", "craft")
+        )
+    settings = SMALL | {"epochs": 5, "features": "word"}
+    tagger = goldspan.train_tagger(reviews, start="none", settings=settings)
+    (span,) = tagger("The plot of film 999 is fine.").spans
+    assert (span.polarity, span.category) == ("positive", "craft")
