@@ -10,6 +10,7 @@ from operator import attrgetter
 
 from msgspec import Struct, field
 
+from goldspan.corpora.provenance import outlasts_iob
 from goldspan.corpora.record import Review
 
 OVERLAPS = "overlapping spans left out of the IOB tags"
@@ -37,6 +38,7 @@ def count_dropped(reviews: Sequence[Review], fields: Sequence[str], where: str) 
         else:
             what = f"{'spans' if name in SPAN_FIELDS else 'reviews'}' `{name}`"
             count = len(values) - values.count(None)
+            count -= sum(map(outlasts_iob, values)) if name == "source" else 0
         if count:
             notes[f"{what} left out of {where}"] = count
     return notes

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 
 from goldspan.corpora.iob import spans_to_tags
+from goldspan.corpora.provenance import silver_entry
 from goldspan.corpora.readers.spans.conll_layout import DOCSTART
 from goldspan.corpora.record import FORMAT_VERSION, Review, TokenTable
 
@@ -46,6 +47,7 @@ def _header(review: Review, table: TokenTable) -> str:
     fields = msgspec.to_builtins(msgspec.structs.replace(review, spans=None, links=None))
     text, count = fields.pop("text"), len(table.starts)
     header: dict[str, Any] = {"v": FORMAT_VERSION, **fields, "tokens": count}
+    header |= silver_entry(review)
     if review.spans is None:
         header["unlabelled"] = True
     # Gap n precedes token n. Only what is not one space between two tokens is listed.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from goldspan.corpora.iob import spans_to_tags
+from goldspan.corpora.provenance import silver_entry
 from goldspan.corpora.record import Review, TokenTable
 
 from . import OVERLAPS, SPAN_FIELDS, Encoded, count_dropped
@@ -39,7 +40,7 @@ def encode(reviews: Sequence[Review], tables: Sequence[TokenTable]) -> Encoded:
             encoded.notes[UNLABELLED] += 1
             continue
         row = token_row(review, table.starts, table.ends, encoded.notes)
-        lines.append(encode_line(row) + b"\n")
+        lines.append(encode_line(row | silver_entry(review)) + b"\n")
     labelled = [review for review in reviews if review.spans is not None]
     fields = (*SPAN_FIELDS, "links", "aspect_categories", *_REVIEW_FIELDS)
     encoded.notes.update(count_dropped(labelled, fields, "this format"))

@@ -19,7 +19,7 @@ from goldspan.corpora.files.sources import input_paths, open_sources
 from goldspan.corpora.marked import read_joined
 from goldspan.corpora.one_answer import refuse_several_answers
 from goldspan.corpora.options import DEFAULT_OPTIONS
-from goldspan.corpora.provenance import with_source
+from goldspan.corpora.provenance import find_silver, warn_of_silver, with_source
 from goldspan.corpora.readers.detect import is_own_output
 
 if TYPE_CHECKING:
@@ -61,9 +61,8 @@ def score(gold: Inputs, predicted: Inputs, options: ReadOptions = DEFAULT_OPTION
         raise GoldspanError("only one of the gold and the predictions can come from stdin.")
     gold_name, predicted_name = (", ".join(map(shown, input_names(p))) for p in (gold, predicted))
     predictions = read_reviews(predicted, options_for(predicted, options))
-    scores = score_reviews(
-        read_reviews(gold, options), refuse_several_answers(predictions, predicted_name)
-    )
+    wanted = list(read_reviews(gold, options))
+    scores = score_reviews(wanted, refuse_several_answers(predictions, predicted_name))
     if not scores.reviews:
         raise GoldspanError(f"{gold_name} has no labelled review. The gold comes first.")
     if scores.unpredicted == scores.reviews:
@@ -71,6 +70,7 @@ def score(gold: Inputs, predicted: Inputs, options: ReadOptions = DEFAULT_OPTION
         raise GoldspanError(
             f"{predicted_name} {cause} {gold_name}. Predict from the gold file itself."
         )
+    warn_of_silver(sum(find_silver([review for review in wanted if review.spans is not None])))
     return scores
 
 

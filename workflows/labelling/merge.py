@@ -25,10 +25,10 @@ from goldspan.corpora import (
 )
 from goldspan.corpora.files.inputs import input_names
 from goldspan.corpora.ids import IdRegister
-from goldspan.corpora.notes import warn, warn_counts
+from goldspan.corpora.notes import warn_counts
 from goldspan.corpora.one_answer import refuse_several_answers
 from goldspan.corpora.options import DEFAULT_OPTIONS
-from goldspan.corpora.provenance import find_silver
+from goldspan.corpora.provenance import without_silver
 from goldspan.corpora.results import Result, Results, frame_of
 from goldspan.workflows.runtime.write import write_corpus
 
@@ -155,10 +155,7 @@ def _gold(
 ) -> dict[str, Review]:
     """Return people's records of the reviews that a source labelled, by the reviews' ids."""
     records = list(refuse_several_answers(read_reviews(inputs, options), "The gold"))
-    silver = find_silver(records)
-    people = [r for r, no in zip(records, silver, strict=True) if not no and r.spans is not None]
-    if any(silver):
-        warn(f"Note: records of --gold that a model labelled, left out: {sum(silver):,}")
+    people = [record for record in without_silver(records) if record.spans is not None]
     labels = sorted({span.label for record in people for span in record.spans or ()})
     answered = {answer.id for answer in answers}
     by_text = {review.text: review.id for review in reviews if review.id in answered}

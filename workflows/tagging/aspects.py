@@ -31,6 +31,7 @@ from goldspan.corpora.files.sources import open_sources
 from goldspan.corpora.notes import keep_counts
 from goldspan.corpora.one_answer import first_answers, refuse_several_answers
 from goldspan.corpora.options import DEFAULT_OPTIONS
+from goldspan.corpora.provenance import without_silver
 from goldspan.corpora.readers.plain.tuples import is_tuples
 from goldspan.reports.aspects import summary_writer
 from goldspan.reports.aspects_page import write_summary_page
@@ -86,7 +87,8 @@ def summarise_aspects(
     validated = None
     if gold is not None:
         own += input_paths(gold := as_inputs(gold))
-        validated = list(refuse_several_answers(read_reviews(gold), ", ".join(input_names(gold))))
+        records = refuse_several_answers(read_reviews(gold), ", ".join(input_names(gold)))
+        validated = without_silver(list(records))
     if tagging.source:
         own += tagging.source.input_files
     outputs = (out, html, tuples, save_groups, save_schema)

@@ -14,6 +14,7 @@ from goldspan.corpora.errors import GoldspanError, InputError
 from goldspan.corpora.files.sources import Source
 from goldspan.corpora.iob import OUTSIDE, align_words, is_tag, join_words, tags_to_spans
 from goldspan.corpora.options import ReadOptions
+from goldspan.corpora.provenance import SILVER_KEY, restore_sources
 from goldspan.corpora.readers import Entries, Entry, make_entry
 from goldspan.corpora.readers.absa.targets import as_features
 from goldspan.corpora.readers.fields import ReviewMaker
@@ -193,9 +194,11 @@ def _restore(header: str, block: _Block, make: ReviewMaker) -> Review:
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError):
         raise GoldspanError(f"the JSON on the {DOCSTART} line is damaged.") from None
     unlabelled = record.pop("unlabelled", False) and all(tag == OUTSIDE for tag in block.tags)
+    silver = record.pop(SILVER_KEY, None)
     review = make.review(record | {"text": text})
     if not unlabelled:
-        review.spans = tags_to_spans(block.tags, starts, _ends(starts, block.words))
+        spans = tags_to_spans(block.tags, starts, _ends(starts, block.words))
+        review.spans = restore_sources(spans, silver)
     return review
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from goldspan.corpora.errors import GoldspanError
 from goldspan.corpora.iob import OUTSIDE, align_words, is_tag, join_words, tags_to_spans
+from goldspan.corpora.provenance import SILVER_KEY, restore_sources
 from goldspan.corpora.readers.absa.targets import as_features
 from goldspan.corpora.readers.conversion import TAG_CELL, Conversion, listed
 from goldspan.corpora.tables.columns import TOKEN_KEYS, TOKEN_TAG_KEYS, has_tagged_tokens
@@ -48,7 +49,7 @@ def convert(record: Mapping[str, Any], conversion: Conversion) -> dict[str, Any]
             raise GoldspanError(f"`{words_name}` must be a list of strings.")
         return None
     own = {key: value for key, value in record.items() if key not in (words_name, name, "spans")}
-    given = own.get(text_name)
+    given, silver = own.get(text_name), listed(own.pop(SILVER_KEY, None))
     if tags is None and given is not None:
         return None
     starts = align_words(words, given) if isinstance(given, str) else None
@@ -63,7 +64,8 @@ def convert(record: Mapping[str, Any], conversion: Conversion) -> dict[str, Any]
     if len(tags) != len(words):
         raise GoldspanError(f"there are {len(words)} `{words_name}` but {len(tags)} `{name}`.")
     ends = [start + len(word) for start, word in zip(starts, words, strict=True)]
-    own["spans"] = tags_to_spans([_tag(tag, name, conversion) for tag in tags], starts, ends)
+    found = tags_to_spans([_tag(tag, name, conversion) for tag in tags], starts, ends)
+    own["spans"] = restore_sources(found, silver)
     if own["spans"] and "v" not in own and as_features(own["spans"]):
         own["marked"] = ["Feature"]
     return own

@@ -1,6 +1,7 @@
 """A model's labels are never a person's vote, whichever way they come in."""
 
 import json
+import re
 
 import pytest
 from msgspec.structs import replace
@@ -59,6 +60,35 @@ def test_a_silver_file_is_scored_and_has_no_vote(tmp_path, people, span, fields)
     assert [one.meta["curation"]["annotators"] for one in gold] == [["ann", "bob"]] * 3
     with pytest.raises(GoldspanError, match="gemma: these are a model's labels"):
         goldspan.curate(silver, tmp_path / "gold.jsonl")
+
+
+@pytest.mark.parametrize("suffix", ["conll", "hf.jsonl", "csv", "json"])
+@pytest.mark.parametrize("source", ["llm:gemma 3", "merge:noun+model"])
+def test_a_models_labels_stay_its_own_in_every_format(tmp_path, suffix, source):
+    out = tmp_path / f"gemma.{suffix}"
+    assert not goldspan.convert(records(source=source), out, workers=1).notes
+    back = list(goldspan.read_reviews(out))
+    assert [(one.meta, span.source) for one in back for span in one.spans] == [(None, source)] * 2
+    with pytest.raises(GoldspanError, match="a model's labels"):
+        goldspan.curate(out, tmp_path / "gold.jsonl")
+
+
+def test_a_span_that_someone_adds_to_a_models_conll_is_theirs(tmp_path):
+    goldspan.convert(records(source="llm:x")[:1], out := tmp_path / "gemma.conll", workers=1)
+    out.write_text(re.sub(r"(?m)^(sags.*)O$", r"\1B-Feature", out.read_text()))
+    assert [span.source for span in next(goldspan.read_reviews(out)).spans] == ["llm:x", None]
+
+
+def test_a_models_labels_do_not_correct_a_summary():
+    with pytest.raises(GoldspanError, match="--gold holds a model's labels"):
+        goldspan.summarise_aspects(TEXTS, gold=records(source="llm:x", polarity="negative"))
+
+
+@pytest.mark.parametrize("command", [("score",), ("evaluate", "--model")])
+def test_a_score_against_silver_says_so(cli, tmp_path, people, command):
+    silver = save(tmp_path / "gemma.jsonl", records(source="llm:x"))
+    assert "not against people's: 3" in cli(command[0], silver, *command[1:], people[0]).stderr
+    assert "not against" not in cli(command[0], people[0], *command[1:], silver).stderr
 
 
 def test_predictions_stay_a_models_when_they_are_converted(tmp_path, cases):

@@ -130,7 +130,12 @@ def test_reviews_are_matched_by_text_whatever_their_ids_and_order():
         ([replace(one, spans=None) for one in TRUTH], None, "b holds no labelled review"),
         ([replace(one, text=one.text + "!") for one in TRUTH], None, "no text that another"),
         (source({"votes": ["ann"]}), None, "Give it as --gold"),
-        (source(TAGGER), source(LLM), "no span that people marked"),
+        (source(TAGGER), source(LLM), "--gold holds a model's labels"),
+        (
+            source(TAGGER),
+            [replace(one, text=one.text + "!") for one in TRUTH],
+            "no span that people",
+        ),
     ],
 )
 def test_what_cannot_be_merged_is_refused(other, gold, message):
