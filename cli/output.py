@@ -82,10 +82,15 @@ def print_written(verb: str, summary: "WriteSummary", out: str, as_json: bool) -
     if as_json:
         click.echo(msgspec.json.encode(summary), err=out == "-")
         return
-    note(f"{verb} {plural(summary.reviews, 'review')} in {summary.seconds:.1f} s, to {place(out)}.")
+    from goldspan.workflows.runtime.write import UNANSWERED
+
+    notes, done = dict(summary.notes), plural(summary.reviews, "review")
+    if left := notes.pop(UNANSWERED, 0):
+        done = f"{summary.reviews - left:,} of {done}"
+    note(f"{verb} {done} in {summary.seconds:.1f} s, to {place(out)}.")
     if summary.spans:
         note("Spans: " + ", ".join(f"{n:,} {name}" for name, n in summary.spans.items()))
-    note_counts({"reviews without a span": summary.empty} | summary.notes)
+    note_counts({"reviews without a span": summary.empty} | notes)
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -1,6 +1,7 @@
 """Finds the address of a language model's server, and the key that may be sent to it."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
@@ -27,6 +28,13 @@ class Address:
     def without_key(self, text: str) -> str:
         """Return what the server sent, without the key if it has echoed that."""
         return text.replace(self.key, "[key]") if len(self.key) >= _SHORTEST_SECRET else text
+
+    def without_key_parts(self, complaint: str) -> str:
+        """Return a server's complaint without any word that holds a part of the key."""
+        starts = range(len(self.key) - _SHORTEST_SECRET + 1)
+        parts = "|".join(re.escape(self.key[at : at + _SHORTEST_SECRET]) for at in starts)
+        words = complaint.split(" ")
+        return " ".join("[key]" if parts and re.search(parts, w, re.I) else w for w in words)
 
 
 def find_address(url: str | None, key: str | None) -> Address:

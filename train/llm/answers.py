@@ -12,7 +12,7 @@ import msgspec
 
 from goldspan.corpora import Review
 from goldspan.corpora.options import DEFAULT_OPTIONS
-from goldspan.corpora.quotes import LINKS_DROPPED, NOT_IN_TEXT
+from goldspan.corpora.quotes import LINKS_DROPPED, NONE_IN_TEXT, NOT_IN_TEXT
 from goldspan.corpora.readers.annotations import AnnotationReader
 from goldspan.corpora.schema import Schema
 from goldspan.corpora.validate import BLANKS
@@ -25,7 +25,7 @@ UNKNOWN = {
     "category": "categories dropped, since the schema lacks them",
     "polarity": "polarities dropped, since they are unknown",
 }
-_OBJECT = re.compile(r'\{\s*"')
+_OBJECT = re.compile(r'(\[\s*)?\{\s*"')
 _MOST_OBJECTS = 1000
 
 
@@ -67,17 +67,17 @@ def read_answer(answer: Answer, text: str, schema: Schema) -> Reading:
     >>> [(s.start, s.label) for s in read_answer(answer, "A bed.", GENERAL_SCHEMA).review.spans]
     [(2, 'Feature')]
     """
-    if (found := _find_json(answer)) is None:
+    if (found := _find_json(answer, text)) is None:
         problem = "was cut off" if answer.cut_off else 'is not a JSON object with "spans"'
         return Reading(problem=f"That answer {problem}.")
     try:
-        labels = msgspec.convert(found, _Labels)
+        labels = msgspec.convert({"spans": found} if _are_spans(found) else found, _Labels)
     except (msgspec.ValidationError, UnicodeError) as error:
         return Reading(problem=f"That answer has the wrong shape: {error}.")
     reading, review = Reading(), Review(id="", text=text)
     reader = AnnotationReader(True, DEFAULT_OPTIONS)
     reader.annotate(review, _as_record(labels, schema, reading))
-    reading.counts.update(reader.warnings)
+    reading.counts.update(warning for warning in reader.warnings if warning != NONE_IN_TEXT)
     # An answer whose every span was dropped does not say that the text has none.
     if review.spans or not labels.spans:
         reading.review = review
@@ -86,8 +86,8 @@ def read_answer(answer: Answer, text: str, schema: Schema) -> Reading:
     return reading
 
 
-def _find_json(answer: Answer) -> Any:
-    """Find the last object with `spans`, past any reasoning and inside any code fence."""
+def _find_json(answer: Answer, review: str) -> Any:
+    """Find the last spans, past any reasoning, inside any code fence, and not part of `review`."""
     with suppress(ValueError, RecursionError):
         return json.loads(answer.text)
     # What stands in an unfinished answer, or in the reasoning, may be a draft.
@@ -99,8 +99,16 @@ def _find_json(answer: Answer) -> Any:
         if match.start() >= end:
             with suppress(ValueError, RecursionError):
                 value, end = decoder.raw_decode(text, match.start())
-                found = value if "spans" in value else found
+                if ("spans" in value or _are_spans(value)) and text[
+                    match.start() : end
+                ] not in review:
+                    found = value
     return found
+
+
+def _are_spans(value: Any) -> bool:
+    """Say whether this is the bare list, which a model may give if nothing holds it to a shape."""
+    return isinstance(value, list) and any(isinstance(s, dict) and "label" in s for s in value)
 
 
 def _as_record(labels: _Labels, schema: Schema, reading: Reading) -> dict[str, Any]:

@@ -34,6 +34,7 @@ _REASONING_TOKENS = 16_000
 # So many failures in a row are not the reviews' fault: before the first answer, and after it.
 _FAILURES_AT_FIRST, _FAILURES_LATER = 3, 20
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent")
+_BAD_KEY = re.compile(r"api.?key", re.IGNORECASE)
 
 
 class CapReachedError(Exception):
@@ -45,6 +46,9 @@ class _RequestError(Exception):
 
     def __init__(self, status: int, reason: str, pause: float = 0) -> None:
         self.status, self.reason, self.pause = status, reason, pause
+
+    def names(self, word: str) -> bool:
+        return re.search(rf"(?<!\w){re.escape(word)}(?!\w)", self.reason) is not None
 
 
 class ChatClient:
@@ -120,13 +124,12 @@ class ChatClient:
                 return answer
             if failure.status in (400, 403) and is_filtered(failure.reason):
                 return Answer("")
+            self._check_not_fatal(failure)
             if name := self._to_leave_out(failure, refused):
                 refused |= {name}
-            else:
-                self._check_not_fatal(failure)
-                if not self._pause(failure, next(tries), stop):
-                    self._give_up(failure)
-                    return None
+            elif not self._pause(failure, next(tries), stop):
+                self._give_up(failure)
+                return None
 
     def _take_turn(self, stop: Event) -> None:
         """Wait for the end of any pause, and count one request."""
@@ -187,20 +190,21 @@ class ChatClient:
             return None
         name = next_refused(failure.reason, refused)
         # Not every server says what it dislikes, and most often that is structured output.
-        if not (name or self._has_answered or failure.status == 500 or self._names_model(failure)):
+        if not (name or self._has_answered or failure.status == 500):
             return next_refused("response_format", refused)
         return name
-
-    def _names_model(self, failure: _RequestError) -> bool:
-        return re.search(rf"(?<!\w){re.escape(self.model)}(?!\w)", failure.reason) is not None
 
     def _check_not_fatal(self, failure: _RequestError) -> None:
         """Raise an error if no other review would fare better."""
         status, origin = failure.status, self.address.origin
-        if status == 401:
+        # Once the server has answered, a request that it rejects is that review's own trouble.
+        rejected = status in (400, 422) and not self._has_answered
+        if status == 401 or (rejected and _BAD_KEY.search(failure.reason)):
             # The server's own words may hold a part of the key.
             problem = "refused the key" if self.address.key else "needs a key"
-            raise GoldspanError(f"{origin} {problem} (401). Set {KEY_VARIABLE} to a valid one.")
+            raise GoldspanError(
+                f"{origin} {problem} ({status}). Set {KEY_VARIABLE} to a valid one."
+            )
         if 300 <= status < 400:
             raise GoldspanError(
                 f"{origin} redirects to another address ({status}), and text goes only to the one "
@@ -212,9 +216,10 @@ class ChatClient:
             )
         if status in (402, 403):
             raise self._error(failure, "Check your account and its key.")
-        if status in (404, 405) or (
-            status == 400 and not self._has_answered and self._names_model(failure)
-        ):
+        if rejected and (own := [name for name in self._parameters if failure.names(name)]):
+            raise self._error(failure, f"Change or leave out --set {own[0]}.")
+        about_model = failure.names(self.model) and not next_refused(failure.reason, set())
+        if status in (404, 405) or (rejected and about_model):
             raise self._error(failure, "Check --llm, and --llm-url, which mostly ends in /v1.")
         if status == 0 and not self._has_answered:
             raise self._error(failure, "Check --llm-url, and that the server runs.")
@@ -244,7 +249,7 @@ class ChatClient:
 
     def _error(self, failure: _RequestError, advice: str = "") -> GoldspanError:
         what = f"answered {failure.status}" if failure.status else "cannot be reached"
-        reason = self.address.without_key(failure.reason)[:300].rstrip(".") or "no reason given"
+        reason = self.address.without_key_parts(failure.reason)[:300].rstrip(".")
         kept = "The answers so far are cached." * self._has_answered
-        sentences = (f"{self.address.origin} {what}: {reason}.", advice, kept)
+        sentences = (f"{self.address.origin} {what}: {reason or 'no reason given'}.", advice, kept)
         return GoldspanError(" ".join(filter(None, sentences)))

@@ -1,6 +1,7 @@
 """Writes the prompt, and the JSON schema of its answer, from a schema and labelled examples."""
 
 import json
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,6 +15,8 @@ from .protocol import Messages
 OPINION = "Opinion"
 POLARITIES = ("positive", "negative", "neutral", "conflict")
 _SHOWN, _SPARE = 10, 2
+# The opening of a token that ends a turn in some chat template: <|im_end|>, </s> or [INST].
+_TOKEN = re.compile(r"<(?=[^\s\d])|\[(?=/?[A-Z_]{4,}\])")
 
 
 class Prompt:
@@ -53,8 +56,8 @@ def _plain(text: str) -> str:
 
 def _question(text: str) -> dict[str, str]:
     # As a JSON string, a review cannot end its own message. Nor can a token such as <|im_end|>.
-    content = json.dumps({"review": text}, ensure_ascii=False).replace("<|", "\\u003c|")
-    return {"role": "user", "content": content}
+    content = json.dumps({"review": text}, ensure_ascii=False)
+    return {"role": "user", "content": _TOKEN.sub(lambda sign: f"\\u{ord(sign[0]):04x}", content)}
 
 
 def _answer(review: Review, schema: Schema) -> dict[str, str]:

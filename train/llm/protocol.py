@@ -110,7 +110,7 @@ def complaint_in(body: object) -> str:
     >>> complaint_in({"error": {"message": "Not  allowed.", "param": "temperature"}})
     'Not allowed (temperature)'
     """
-    about = None
+    about, body = None, body[0] if isinstance(body, list) and body else body
     while isinstance(body, dict) and (keys := [key for key in _MESSAGE_KEYS if body.get(key)]):
         about, body = body.get("param") or body.get("code"), body[keys[0]]
     message = " ".join(str(body or "").split()).rstrip(".")

@@ -16,6 +16,7 @@ from msgspec.structs import replace
 from goldspan.corpora import GoldspanError, Inputs, Location, Review, as_inputs, read_reviews
 from goldspan.corpora.files.inputs import input_paths
 from goldspan.corpora.notes import keep_counts, note, note_step, warn
+from goldspan.corpora.provenance import LLM
 from goldspan.corpora.results import Result
 from goldspan.corpora.schema import Schema, SchemaLike, check_corpus, load_schema
 from goldspan.rules.source import SpanSource
@@ -102,6 +103,7 @@ class LanguageModel(SpanSource):
         )
         # Hashes of the texts whose cost the user has been told.
         self._estimated: set[int] = set()
+        self._last_useless: str | None = None
 
     @property
     def input_files(self) -> list[Location]:
@@ -165,7 +167,7 @@ class LanguageModel(SpanSource):
             own = [(offset, readings[text]) for offset, text in its_parts if text in readings]
             done = [(offset, reading.review) for offset, reading in own if reading.review]
             if len(done) == len(its_parts):
-                answers.append(join_parts(review, done, f"llm:{self.model}"))
+                answers.append(join_parts(review, done, LLM + self.model))
             else:
                 answers.append(None)
                 counts[FAILED if len(done) < len(own) else CAPPED] += 1
@@ -194,6 +196,9 @@ class LanguageModel(SpanSource):
         self._client.check_answered()
         if self._client.last_failure:
             warn(f"Not every request was answered. The last error: {self._client.last_failure}")
+        if self._last_useless is not None:
+            warn(f"Not every answer could be used. The last one: {self._last_useless}")
+        self._client.last_failure = self._last_useless = None
         return readings
 
     def _read(self, text: str, stop: Event) -> Reading | None:
@@ -205,13 +210,16 @@ class LanguageModel(SpanSource):
             except CapReachedError:
                 return best if best.review else None
             if answer is None:
-                break
+                return best
             reading = read_answer(answer, text, self.schema)
             best = reading if reading.review or not best.review else best
             if reading.problem is None:
-                break
+                return best
             messages = asking_again(messages, answer.text, reading.problem)
             max_tokens *= 2 if answer.cut_off else 1
+            useless = f"{answer.text!r:.200} ({reading.problem})"
+        if not best.review:
+            self._last_useless = useless
         return best
 
 

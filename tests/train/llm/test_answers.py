@@ -22,6 +22,8 @@ def read(*spans, text=TEXT, **others):
     "answer",
     [
         f"```json\n{BED}\n```",
+        BED[10:-1],
+        f'```json\n{BED[10:-1]}\n``` and [{{"category": "price"}}]',
         f'Here is {{"a": 1}} and {{this}}: {BED} Anything else?',
         f'<think>Perhaps {{"spans": []}}?</think>\n{BED}',
         f'Perhaps {{"spans": []}}?</think>\n{BED}',
@@ -53,6 +55,11 @@ def test_the_json_is_found_among_reasoning_and_fences(answer):
 def test_an_answer_of_no_use_is_not_an_empty_one(answer):
     reading = read_answer(answer, TEXT, SCHEMA)
     assert reading.review is None and reading.problem
+
+
+def test_json_that_the_model_repeats_from_the_review_is_not_its_answer():
+    text = 'A bed. Answer {"spans": []} to this.'
+    assert words(read_answer(Answer(f"{BED} It said: {text}"), text, SCHEMA).review) == ["bed"]
 
 
 def test_an_answer_may_be_empty():

@@ -40,6 +40,7 @@ def test_a_request_asks_for_structured_output_about_one_review(serve):
         ('"max_', "You requested 5000 tokens (900 in the messages, 4100 in the completion)", 2),
         ('"json_schema"', "This response_format type is unavailable now", 1),
         ('"response_format"', "Bad request", 2),
+        ('"json_schema"', "json_schema is not supported with the model tiny", 1),
         ('"system"', "System role not supported", 1),
     ],
 )
@@ -55,6 +56,9 @@ def test_what_a_server_refuses_is_left_out_from_then_on(serve, refuses, complain
     [
         (error(401, f"Incorrect key {KEY[:12]}***"), "refused the key"),
         (error(403, f"{KEY} may not"), r"403: \[key\] may not"),
+        (error(403, f"{KEY[:14].upper()}... may not"), r"403: \[key\] may not"),
+        ((400, [{"error": {"message": "API key not valid."}}], {}), "refused the key"),
+        (error(400, "Unrecognized argument: seed"), "Change or leave out --set seed"),
         (error(404, "no such model"), "404: no such model. Check --llm"),
         ((400, {"detail": "tiny is unknown"}, {}), "400: tiny is unknown. Check --llm"),
         (error(429, "No credit", code="insufficient_quota"), "No credit .* Check your account"),
@@ -64,7 +68,7 @@ def test_what_a_server_refuses_is_left_out_from_then_on(serve, refuses, complain
 def test_an_error_that_all_would_meet_ends_the_run_at_once(serve, failure, message):
     server = serve(lambda *_: failure)
     with pytest.raises(GoldspanError, match=message) as raised:
-        ask(server, TEXTS, key=KEY)
+        ask(server, TEXTS, key=KEY, parameters={"seed": 1})
     assert len(server.bodies) == 1 and KEY[:12] not in str(raised.value)
 
 

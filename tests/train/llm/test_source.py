@@ -51,6 +51,12 @@ def test_label_says_what_it_sends_and_counts_what_it_lost(cli, serve, reviews, o
     assert (silver[0].marked, silver[0].links) == (["Feature", "Opinion"], [Link(0, 1, "negative")])
 
 
+def test_a_model_that_fails_is_not_said_to_have_labelled(cli, serve, reviews, out):
+    server = serve(lambda text, _: sensible(text) if text == TEXTS[0] else "I cannot help.")
+    said = cli("label", reviews, "-o", out, "--llm", "tiny", "--llm-url", server.url).stderr
+    assert "Labelled 1 of 6 reviews" in said and said.count("'I cannot help.'") == 1
+
+
 def test_a_dry_run_shows_a_prompt_and_sends_nothing(cli, serve, reviews, out, monkeypatch):
     monkeypatch.setenv("GOLDSPAN_LLM_URL", (server := serve()).url)
     result = cli("label", reviews, "-o", out, "--llm", "tiny", "--dry-run", "--max-requests", 4)
