@@ -4,7 +4,8 @@ python benchmarks/students.py languages [SET ...]   the student without an encod
 python benchmarks/students.py english [SET ...]     no raw text, self-training, and two teachers
 
 The rest of the train part is the raw text, and scores are on the test part. The general models are
-those of a fold, which never saw the set's language or domain.
+those of a fold, which never saw the set's language or domain, or with --bundled the bundled ones,
+which have seen the train part.
 """
 
 import random
@@ -99,10 +100,12 @@ def main():
     parser.add_argument("sets", nargs="*")
     parser.add_argument("--raw", type=int, help="Use only so many raw sentences.")
     parser.add_argument("--device", default="auto")
+    parser.add_argument("--bundled", action="store_true")
     given = parser.parse_args()
     chosen = {n: fold for n, fold in SETS[given.task].items() if n in (given.sets or [n])}
     for name, fold in rows_of(chosen):
-        use_fold(fold)
+        if not given.bundled:
+            use_fold(fold)
         print_row(name, "Feature", "polarity", "chars/s", "raw tokens")
         folder = f"{FOLDERS[given.task]}/{name}"
         train, test = (shuffled(f"{folder}/{part}.jsonl.gz") for part in ("train", "test"))
