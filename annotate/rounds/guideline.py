@@ -54,12 +54,12 @@ def guideline_points(round_: Round, *, supervisor: bool = False) -> list[Point]:
         points.append(Point("Categories", categories))
     advice = (
         "Mark whole words, and let no spans overlap.",
-        _MERGED if supervisor else _GUESSED,
+        _MERGED if supervisor else _GUESSED * (plan.settings.blind < 1),
         "If there is nothing to mark, submit the review unmarked. A review that you skip comes "
         "back at the end. Projects, at the top, shows how many you have done.",
         "Work alone, and only through your own link.",
     )
-    return points + [Point("", text) for text in advice]
+    return points + [Point("", text) for text in advice if text]
 
 
 def instructions(round_: Round, *, supervisor: bool = False) -> str:

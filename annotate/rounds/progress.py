@@ -2,12 +2,18 @@
 
 from dataclasses import dataclass, field
 from statistics import median
+from typing import TYPE_CHECKING
+
+from goldspan.corpora.results import Result, frame_of
 
 from .accounts import role_of
 from .attribution import Attribution, attribute_answers
 from .problems import Problem, find_problems
 from .push import link_of
 from .store import Assignment, Round
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 _PROBLEMS_NOTED = 10
 
@@ -32,8 +38,8 @@ class PersonStatus:
     link: str | None
 
 
-@dataclass
-class RoundStatus:
+@dataclass(repr=False)
+class RoundStatus(Result):
     """Holds a round's progress, and each person's."""
 
     folder: str
@@ -45,6 +51,10 @@ class RoundStatus:
     new: int = 0  # Answers that this pull added or changed, or disputes that were just sent.
     notes: list[str] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)  # `notes` has the first few.
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each person."""
+        return frame_of(PersonStatus, self.people)
 
 
 def measure_progress(round_: Round) -> RoundStatus:

@@ -54,7 +54,8 @@ def _taken_by_visitors(
     for task in tasks:
         authors = {account_name(annotation.completed_by) for annotation in task.annotations}
         names = {emails.get(one, one) if isinstance(one, int) else one for one in authors}
-        if ROUND_KEY in task.data and accounts.get(role_of_task(task)) not in names:
+        owner = accounts.get(role_of_task(task))
+        if ROUND_KEY in task.data and owner not in map(round_.logged_account, names):
             yield task
 
 

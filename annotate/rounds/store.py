@@ -10,9 +10,11 @@ from typing import Literal, Self, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from goldspan.annotate.selection_source import RANDOM
 from goldspan.corpora import GoldspanError, InputError, Review
+from goldspan.corpora.digests import digest
 from goldspan.corpora.files.atomic import atomic_file, atomic_folder
 from goldspan.corpora.readers.label_studio.polarity import is_opinion
 from goldspan.corpora.readers.label_studio.tasks import ResultItem
@@ -43,6 +45,8 @@ class RoundSettings(Struct):
     random: float = 1.0
     schema: Schema | None = None
     links: bool = True
+    # Whether the log may hold e-mail addresses. A project's may not, since git takes it.
+    addresses: bool = True
 
 
 class Assignment(Struct, omit_defaults=True):
@@ -210,10 +214,18 @@ class Round:
         self.disputes.update({review.id: review for review in reviews})
         _append(self.folder / DISPUTES, map(_versioned, reviews))
 
+    def logged_account(self, account: str | int | None) -> str | int | None:
+        """Return an account as the log names it, which may be with a hash for its domain."""
+        if self.plan.settings.addresses or not isinstance(account, str) or "@" not in account:
+            return account
+        name, _, domain = account.rpartition("@")
+        return f"{name}@{digest(self.plan.id, domain)[:6]}"
+
     def add_versions(self, versions: Iterable[AnnotationVersion]) -> list[AnnotationVersion]:
         """Append the new versions to the log, and return them. Nothing ever leaves the log."""
         known = set(map(msgspec.json.encode, self.log))
-        lines = {msgspec.json.encode(version): version for version in versions}
+        logged = (replace(one, account=self.logged_account(one.account)) for one in versions)
+        lines = {msgspec.json.encode(version): version for version in logged}
         new = [version for line, version in lines.items() if line not in known]
         if new:
             _append(self.folder / LOG, new)

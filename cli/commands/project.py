@@ -56,6 +56,8 @@ def init(folder: str, inputs: tuple[str, ...], as_json: bool, **chosen: Any) -> 
     lines = [f"Wrote {made.config}."]
     for key in ("source", "labels", "categories", "team"):
         lines.append(f"  {key:<11} {', '.join(getattr(made, key)) or 'none'}")
+    if made.proposed:
+        lines.append(f"Categories to choose from: {', '.join(made.proposed)}.")
     note(*lines, f"Edit these there, and then run `goldspan next {quote(folder)}`.")
 
 

@@ -102,7 +102,7 @@ def _close(project: Project, round_: Round) -> None:
     if not (left := sum(one.left for one in project.awaited(round_))):
         return
     if not measure_progress(round_).answers:
-        warn(f"{round_.folder.name} has no answers, so it stays open.")
+        warn(f"{round_.folder.name} has no answers, so it stays open. To drop it, delete it.")
         return
     (round_.folder / CLOSED).write_text("Delete this file to wait for the rest.\n", "ascii")
     project.did(f"Closed {round_.folder.name}. Tasks that stay unanswered: {left:,}.")

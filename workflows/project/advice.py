@@ -19,6 +19,8 @@ from .reviews import has_reviews, unused_reviews
 
 # A round that gains less F1 than this is taken not to be worth its hours. It is a convention.
 WORTHWHILE = 0.02
+# With a wider interval, the estimate of a round's gain is too rough to act on.
+_WIDEST_MARGIN = 2 * WORTHWHILE
 # On fewer reviews, a bootstrap interval is itself unreliable.
 _FEWEST_TEST_REVIEWS = 20
 # Fewer spans of a label, or reviews with two answers, say little about its guideline.
@@ -35,7 +37,8 @@ def advise(
     """Say what to do now. `is_due` says that `next` has not seen the present files."""
     again, fix = project.command(), _guideline_advice(project, agreements)
     if status.waiting:
-        people = ", ".join(dict.fromkeys(task.person for task in status.waiting))
+        *others, people = dict.fromkeys(task.person for task in status.waiting)
+        people = f"{', '.join(others)} and {people}" if others else people
         first = any(one.test and one.stage == "annotation" for one in status.rounds)
         step = f"Wait for {people}{', who should answer the test part first' * first}"
         if len(project.config.team) == 1:
@@ -46,13 +49,13 @@ def advise(
         return Advice("next", f"Run {again}: there is work that it has still to do.")
     if has_reviews(project) and next(unused_reviews(project), None) is None:
         return Advice("stop", "Stop: every review is in a round. To go on, add inputs.")
-    verdict = judge_last_round(scored, project.command("--new-round"), project.config.test_size)
+    verdict = judge_last_round(scored, project.command("--new-round"))
     if fix:
         fix.text += f" Then open a round with {project.command('--new-round')}."
     return fix or verdict
 
 
-def judge_last_round(scored: list[Scored], command: str, test_size: int) -> Advice:
+def judge_last_round(scored: list[Scored], command: str) -> Advice:
     """Advise by what the last round gained. `command` is the one that opens a further round."""
     models = [one for one in scored if one.candidate.rounds]
     go_on = f"Open a further round with {command}."
@@ -95,14 +98,25 @@ def judge_last_round(scored: list[Scored], command: str, test_size: int) -> Advi
             f"Stop: {found}, so the last round gained less than {WORTHWHILE}, and another of its "
             "size is unlikely to gain more.",
         )
-    # An interval narrows with the square root of the number of reviews.
-    needed = 10 * ceil(size * ((gain.high - gain.low) / 2 / WORTHWHILE) ** 2 / 10)
-    return Advice(
-        "enlarge the test",
-        f"No verdict: {found}, and {too_small} whether the last round helped. To see a gain of "
-        f"{WORTHWHILE}, raise `test_size` in {CONFIG} to about {max(needed, 2 * test_size):,}. Or "
-        f"raise `round_size` to gain more at once, and run {command}.",
-    )
+    if (margin := (gain.high - gain.low) / 2) > _WIDEST_MARGIN:
+        # An interval narrows with the square root of the number of reviews.
+        needed = 10 * ceil(size * (margin / WORTHWHILE) ** 2 / 10)
+        return Advice(
+            "enlarge the test",
+            f"No verdict: {found}, and {too_small} whether the last round helped. To see a gain "
+            f"of {WORTHWHILE}, raise `test_size` in {CONFIG} to about {needed:,}. Or raise "
+            f"`round_size` to gain more at once, and run {command}.",
+        )
+    # Gains add up and noise does not, so two rounds can show what one cannot.
+    unclear = f"{found}, which leaves open whether the last round helped"
+    older = [one for one in earlier if len(one.candidate.rounds) < len(before.candidate.rounds)]
+    if not older:
+        return Advice("go on", f"Go on: {unclear}. One more will show the trend. {go_on}")
+    both = f1_gain(older[-1].counts, last.counts)
+    together = f"The last two together gained {describe_gain(both)}"
+    if (both.value or 0) < WORTHWHILE:
+        return Advice("stop", f"Stop: {unclear}. {together}, which is less than {WORTHWHILE}.")
+    return Advice("go on", f"Go on: {unclear}. {together}. {go_on}")
 
 
 def _guideline_advice(

@@ -113,16 +113,28 @@ def _check_keys(file: YamlFile) -> None:
 def _names(file: YamlFile, key: str) -> list[str]:
     """Read people from a list, from a line with commas, or from the file that the line names."""
     given: Any = file.content.get(key)
-    if isinstance(given, str):
-        if given.endswith((".txt", ".csv")):
-            return read_team(file.path.parent / given)
+    if isinstance(given, str) and given.endswith((".txt", ".csv")):
+        given = read_team(file.path.parent / given)
+    elif isinstance(given, str):
         given = [name for name in given.split(",") if name.strip()]
     if not (given and isinstance(given, list) and all(isinstance(name, str) for name in given)):
         raise file.error(f"`{key}` must list names or e-mail addresses, as in [ana, ben].", key)
     try:
-        return read_team(given)
+        return without_domains(read_team(given))
     except GoldspanError as error:
         raise file.error(str(error), key) from None
+
+
+def without_domains(people: list[str]) -> list[str]:
+    """Cut each e-mail address at its @, since git takes the names. Accounts still match them."""
+    names: dict[str, str] = {}
+    for person in people:
+        if (other := names.setdefault(person.partition("@")[0].casefold(), person)) != person:
+            raise GoldspanError(
+                f"{other} and {person} have the same name before the @, and a project stores no "
+                "more of an address. Give one of them another name, which need not be an address."
+            )
+    return [person.partition("@")[0] or person for person in people]
 
 
 def _schema(file: YamlFile, folder: Path) -> Schema:

@@ -15,9 +15,11 @@ from goldspan.annotate.rounds.push import (
     push,
     write_import_files,
 )
+from goldspan.annotate.rounds.sampling import draw_sample
 from goldspan.annotate.rounds.store import GUIDELINE, SAMPLE, Round, RoundSettings
 from goldspan.corpora.files.atomic import atomic_file
 from goldspan.corpora.notes import warn
+from goldspan.corpora.schema import Schema
 from goldspan.workflows.annotation.round_opening import create_round
 
 from .folder import Project, is_test
@@ -33,11 +35,12 @@ def deliver(
 ) -> None:
     """Revise a round where the settings have changed, and send its tasks. No client is offline.
 
-    A round that nobody has begun is made anew, with the same reviews. Any other keeps its labels
-    and pre-labels, and follows only the schema's wording.
+    A round that nobody has begun is made anew, with the same reviews or fewer. Any other keeps its
+    labels and pre-labels, and follows only the schema's wording.
     """
     plan, name, schema = round_.plan, round_.folder.name, project.config.schema
-    wanted = with_config(project, plan.settings, best, test=is_test(round_))
+    sized = replace(plan.settings, size=_wanted_size(project, round_))
+    wanted = with_config(project, sized, best, test=is_test(round_))
     names = [(one.labels.keys(), one.categories.keys()) for one in (plan.schema, schema)]
     if is_untouched(round_) and (wanted != plan.settings or list(schema.labels) != plan.labels):
         _remake(round_, wanted, client, sources, None if is_test(round_) else best)
@@ -45,8 +48,8 @@ def deliver(
         project.did(f"Made {name} anew with the present settings, as it has no answers.{again}")
     elif names[0] != names[1]:
         warn(f"{name} has answers, so it keeps the labels and categories that it was opened with.")
-    elif schema != plan.settings.schema:
-        _reword(round_, wanted, client)
+    elif schema != plan.schema:
+        _reword(round_, schema, client)
         project.did(f"{name} now shows the present guideline and descriptions.")
     if round_.plan.server is None:
         # One server may hold several projects' rounds.
@@ -60,14 +63,22 @@ def deliver(
         write_task_files(project, round_)
 
 
-def _reword(round_: Round, wanted: RoundSettings, client: Client | None) -> None:
-    assert wanted.schema is not None
+def _wanted_size(project: Project, round_: Round) -> int:
+    """Return the round's size, or a lower one that the settings now ask for."""
+    size, asked = round_.plan.settings.size, project.config.round_size
+    if is_test(round_):
+        drawn = sum(one.plan.settings.size for one in project.rounds(test=True))
+        asked = project.config.test_size - (drawn - size)
+    return asked if 0 < asked < size else size
+
+
+def _reword(round_: Round, schema: Schema, client: Client | None) -> None:
+    """Show another wording. The plan's settings keep the one that people began with."""
     with atomic_file(round_.folder / GUIDELINE) as draft:
-        draft.write_text(wanted.schema.guideline, encoding="utf-8")
+        draft.write_text(schema.guideline, encoding="utf-8")
     # The categories keep their order, which gives them their keys.
-    categories = round_.plan.schema.categories | wanted.schema.categories
-    round_.plan.schema = replace(wanted.schema, categories=categories)
-    round_.plan.settings.schema = wanted.schema
+    categories = round_.plan.schema.categories | schema.categories
+    round_.plan.schema = replace(schema, categories=categories)
     _update_projects(round_, client)
 
 
@@ -79,7 +90,10 @@ def _remake(
     best: Candidate | None,
 ) -> None:
     """Plan a round again. It keeps its id, so files that were handed out still come back."""
-    old, sample = round_.plan, sources.label(best, list(round_.sample.values()))
+    old, sample = round_.plan, list(round_.sample.values())
+    if wanted.size < len(sample):
+        sample = draw_sample(sample, wanted.size, wanted.seed)
+    sample = sources.label(best, sample)
     with TemporaryDirectory() as scratch:
         create_round(folder := Path(scratch, "round"), sample, sample, wanted, None)
         if client and old.server:
@@ -88,12 +102,13 @@ def _remake(
             with atomic_file(round_.folder / name) as draft:
                 shutil.copyfile(folder / name, draft)
         round_.plan = replace(Round(folder).plan, id=old.id, name=old.name, server=old.server)
-    round_.sample.update({review.id: review for review in sample})
+    round_.sample = {review.id: review for review in sample}
     for before in old.assignments:
         if now := round_.assignment_of(before.annotator):
             now.annotator, now.project = before.annotator, before.project
         else:
-            round_.plan.assignments.append(replace(before, replaced_by=THE_TEAM))
+            kept = [key for key in before.reviews if key in round_.sample]
+            round_.plan.assignments.append(replace(before, reviews=kept, replaced_by=THE_TEAM))
     _update_projects(round_, client)
 
 

@@ -101,6 +101,7 @@ def with_config(
         blind=1.0 if test else _BLIND * (people > 1),
         schema=config.schema,
         links=config.links,
+        addresses=False,
     )
 
 

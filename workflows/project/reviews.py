@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from heapq import nsmallest
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from goldspan.corpora import InputError, Review, read_reviews, write_reviews
 from goldspan.corpora.digests import digest
 from goldspan.corpora.files.locations import is_url, matching
@@ -58,7 +60,7 @@ def copy_inputs(project: Project) -> None:
     config, copy = project.config, project.cache / _COPY
     if any(map(is_url, config.inputs)):
         raise project.file.error("a project reads local files only. Download them.", "inputs")
-    names = [str(project.folder / name) for name in config.inputs]
+    names = [str(project.folder / Path(name).expanduser()) for name in config.inputs]
     paths = [Path(path) for name in names for path in matching(name)]
     if missing := [path for path in paths if not path.exists()]:
         error = project.file.error(f"there is no {missing[0]}.", "inputs")
@@ -100,9 +102,13 @@ def outside_test(project: Project) -> Iterator[Review]:
 
 
 def unused_reviews(project: Project) -> Iterator[Review]:
-    """Stream one copy of each review that no round holds."""
+    """Stream one copy of each review that no round holds.
+
+    It has no user and no other columns, which may name people, since git takes the rounds.
+    """
     used = (review for one in project.rounds() for review in one.sample.values())
-    return distinct(apart_from(read_reviews(reviews_file(project)), used))
+    unused = distinct(apart_from(read_reviews(reviews_file(project)), used))
+    return (replace(review, user=None, meta=None) for review in unused)
 
 
 def unused_sample(project: Project, size: int) -> list[Review]:

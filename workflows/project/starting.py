@@ -24,7 +24,7 @@ from goldspan.train.general_schema import GENERAL_SCHEMA
 from goldspan.workflows.domain import choose_pack
 from goldspan.workflows.sources import RULES_PREFIX, open_source
 
-from .config import CONFIG, ProjectConfig, Training
+from .config import CONFIG, ProjectConfig, Training, without_domains
 from .folder import ANSWERS, GOLD, HISTORY, MODELS, PREDICTIONS, ROUNDS, TAGGED, TASKS, TEST
 from .reviews import distinct
 from .sources import LLM_PREFIX, is_built_in
@@ -47,6 +47,8 @@ class NewProject(Result, Struct):
     source: list[str]
     labels: list[str]
     categories: list[str]
+    # Categories that the file holds as comments, to be chosen from.
+    proposed: list[str]
     team: list[str]
 
 
@@ -68,8 +70,9 @@ def init_project(
         folder: The project's folder. It may exist, but must hold no project.
         files: The files, folders or globs with the reviews. They stay where they are.
         schema: The labels, categories and guideline, as `load_schema` takes them. By default the
-            labels are the source's, and categories are proposed from English reviews.
+            labels are the source's, and categories are proposed from English reviews, in comments.
         team: Names or e-mail addresses: a list, a string with commas, or a file with one a line.
+            Of an address, only the part before the @ is stored.
         source: What pre-labels, or several to merge. By default the reviews decide, as for `tag`.
         offline: Whether tasks go out as files, with no server.
         options: How to read the inputs, such as which column holds the text.
@@ -79,6 +82,7 @@ def init_project(
     _check_new(folder, paths)
     is_one_name = isinstance(team, str) and not ("," in team or team.endswith((".txt", ".csv")))
     people = read_team([str(team)] if is_one_name and not Path(str(team)).exists() else team)
+    people = without_domains(people)
     given = None if schema is None else load_schema(schema)
     reviews = list(distinct(read_reviews(paths, options, keep_spans=False)))
     if len(reviews) < _FEWEST_REVIEWS:
@@ -90,8 +94,8 @@ def init_project(
     languages, suited = main_languages(sample) or [ENGLISH], _suited_tagger(sample)
     sources = ([source] if isinstance(source, str) else list(source)) or [suited]
     chosen = _complete(given or Schema(), sources[0])
-    if given is None and suited != MULTILINGUAL:
-        chosen = structs.replace(chosen, categories=_propose_categories(sample, suited))
+    proposes = given is None and suited != MULTILINGUAL
+    proposed = _propose_categories(sample, suited) if proposes else {}
     size = round(_ROUND_CHARACTERS * len(reviews) // characters, -1)
     size = min(max(size, _SMALLEST_ROUND), _LARGEST_ROUND, len(reviews) // 4)
     about = {MOVIE: ", about films", REVIEWS: ", not mainly about films"}.get(suited, "")
@@ -107,11 +111,11 @@ def init_project(
         schema=chosen,
         training=Training(silver=_SILVER * any(name.startswith(LLM_PREFIX) for name in sources)),
     )
-    write_project(folder, config, found)
+    write_project(folder, config, found, proposed)
     note(f"Found {found}")
     if any(path.startswith("../") for path in config.inputs):
         note("The reviews lie outside the project, so git will hold only those that are in rounds.")
-    names = list(chosen.labels), list(chosen.categories)
+    names = list(chosen.labels), list(chosen.categories), list(proposed)
     return NewProject(str(folder / CONFIG), len(reviews), languages, config.source, *names, people)
 
 

@@ -140,6 +140,29 @@ def test_a_round_without_answers_follows_the_settings_and_one_with_answers_keeps
     assert advance_project(project).done == []
 
 
+def test_a_lower_size_shrinks_only_what_nobody_has_begun(project):
+    edit(project, team=["ana", "ben"])
+    advance_project(project)
+    drawn = texts(project / "tasks/test-ana.jsonl")
+    answer(project, "round-1-ana", count=5)
+    edit(project, team=["ana"], test_size=8, round_size=8)
+    assert waiting(advance_project(project)) == {("ana", "test"): 8, ("ana", "round-1"): 15}
+    assert set(texts(project / "tasks/test-ana.jsonl")) < set(drawn)
+    assert advance_project(project).done == []
+
+
+def test_a_guideline_that_was_fixed_midway_is_not_blamed_again(project):
+    edit(project, team=["ana", "ben"], source="none")
+    advance_project(project)
+    answer(project, "test-ana")
+    answer(project, "test-ben", lambda spans: spans[:1])
+    assert advance_project(project).advice.label == "Opinion"
+    edit(project, schema={"guideline": "Mark each Opinion.", "labels": ["Feature", "Opinion"]})
+    assert advance_project(project).advice.label is None
+    assert "Mark each Opinion." in (project / "rounds/test/import/config.xml").read_text()
+    assert advance_project(project).done == []
+
+
 def test_a_leavers_reviews_go_to_the_others_and_close_stops_the_waiting(project):
     edit(project, team=["ana", "ben"], overlap=1)
     advance_project(project)
