@@ -60,6 +60,10 @@ class Span(_Placed, Struct, omit_defaults=True, gc=False):
         self._whole = text
         return self
 
+    def __repr__(self) -> str:
+        fields = ((name, getattr(self, name, None)) for name in ("text", *self.__struct_fields__))
+        return f"Span({', '.join(f'{name}={each!r}' for name, each in fields if each is not None)})"
+
 
 class Link(Struct, omit_defaults=True, gc=False):
     """Ties an Opinion to its target, with the `polarity` that it has there.

@@ -224,7 +224,7 @@ def _brief(value: Any) -> str:
     if isinstance(value, str):
         return repr(value if len(value) <= _LONGEST_VALUE else value[:_LONGEST_VALUE] + "...")
     if names := _fields(type(value)):
-        lead = next((name for name in ("f1", "value", "accuracy") if name in names), None)
+        lead = next((name for name in ("f1", "value", "accuracy", "micro") if name in names), None)
         inner = f"{lead}={_brief(getattr(value, lead))}, " if lead else ""
         return f"{type(value).__name__}({inner}...)"
     if isinstance(value, Sized):

@@ -93,11 +93,17 @@ def test_strings_are_paths_or_texts_and_never_both(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("per", ["span", "review"])
-def test_a_frame_reads_back_whole_in_any_order(per):
+def test_a_frame_reads_back_whole_in_any_order(per, tmp_path):
     frame = read_reviews(corpus()).to_frame(per)
     assert list(read_reviews(frame)) == corpus()
     assert list(read_reviews(frame[::-1]))[::-1] == corpus()
     assert frame["meta.label"].iloc[0] == 1 and frame["shop"].iloc[0] == "north"
+    # Parquet has one type for a column, and the ratings have two.
+    frame.iloc[[-2, -1, 0, 1][: len(frame)]].drop(columns="rating").to_parquet(
+        tmp_path / "a.parquet"
+    )
+    read = sorted(read_reviews(tmp_path / "a.parquet"), key=lambda review: review.id)
+    assert read == [msgspec.structs.replace(corpus()[at], rating=None) for at in (0, 2, 1)]
 
 
 def test_a_removed_row_takes_its_links_along(tmp_path):
@@ -177,6 +183,8 @@ def test_spans_give_their_words_however_the_review_was_made():
     review.spans[1].end -= 1
     assert [span.text for span in review.spans] == ["cap", "flims", "The"]
     assert not hasattr(Span(0, 3, "Word"), "text")
+    assert repr(review.spans[2]) == "Span(text='The', start=0, end=3, label='Word')"
+    assert repr(Span(0, 3, "Word")) == "Span(start=0, end=3, label='Word')"
 
 
 def test_pandas_is_imported_only_for_a_frame():
