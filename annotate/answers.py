@@ -2,11 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from goldspan.corpora import Review, Span
 from goldspan.corpora.readers.label_studio.results import CHOICES_KEY
+from goldspan.corpora.results import Result
 
 from .selection_source import is_chosen
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 SpanKey = tuple[int, int, str]
 
@@ -30,8 +35,8 @@ def choices_of(answer: Review) -> dict[str, str]:
     return {name: str(one) for name, one in choices.items()} if isinstance(choices, dict) else {}
 
 
-@dataclass
-class Answers:
+@dataclass(repr=False)
+class Answers(Result):
     """Holds the answers of all annotators. Records that share an id share their text."""
 
     # One record for each review and annotator, with `annotator` and `spans` set.
@@ -51,6 +56,10 @@ class Answers:
     started: dict[str, str] = field(default_factory=dict)
     # The records that rules or a model made, by the source's name. They are never votes.
     sources: dict[str, list[Review]] = field(default_factory=dict)
+
+    def to_frame(self, per: str = "span") -> "DataFrame":
+        """Return the `votes`, as `Review.to_frame` does."""
+        return Review.tabulate(self.votes, per)
 
     def random_part(self) -> "Answers":
         """Return a copy without the answers to reviews that a model chose."""

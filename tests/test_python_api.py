@@ -133,11 +133,52 @@ def test_without_an_output_the_results_come_back(labeller, sentiment, tmp_path):
     assert predicted.loc["x", "p_negative"] > 0.5 and predicted["p_neutral"].isna().all()
 
 
+def test_predictions_are_evaluated_from_memory_as_from_a_file(labeller, tmp_path):
+    gold = labeller(["The plot is dull.", "The music is lovely."])
+    predicted = gold.to_frame().query("span != 'music'")
+    goldspan.write_corpus(predicted, path := tmp_path / "predicted.jsonl")
+    wanted = goldspan.evaluate(gold, path)
+    assert "micro=Score(f1=0.8571" in repr(wanted)
+    for given in (predicted, list(goldspan.read_reviews(path))):
+        assert goldspan.evaluate(gold, given) == wanted
+    assert goldspan.compare_taggers(gold, {"mine": predicted})[0].evaluation == wanted
+    with pytest.raises(GoldspanError, match="a name each"):
+        goldspan.compare_taggers(gold, [predicted])
+
+
+def test_a_lone_text_is_refused_with_the_way_to_give_it():
+    with pytest.raises(GoldspanError, match="text in a list"):
+        goldspan.label("The plot is dull.")
+    with pytest.raises(GoldspanError, match=r"no such file or folder\.$"):
+        goldspan.label("my reviews.csv")
+
+
 def test_agreement_is_measured_in_frames():
     raters = pd.DataFrame({"ann": list("aabb"), "bo": list("aaba")})
     counts = pd.DataFrame({"a": [2, 2, 0, 1], "b": [0, 0, 2, 1]})
     assert goldspan.agree(raters).fleiss_kappa == pytest.approx(7 / 15, abs=1e-3)
-    assert goldspan.agree_on_counts(counts).fleiss_kappa == pytest.approx(7 / 15, abs=1e-3)
+    table = goldspan.agree_on_counts(counts).to_frame().set_index("category")
+    assert table.loc["(all)", "fleiss_kappa"] == pytest.approx(7 / 15, abs=1e-3)
+
+
+def test_answers_in_memory_are_compared_and_curated(tmp_path):
+    def answer(words, **more):
+        spans = [{"text": word, "label": "Feature", "source": "human"} for word in words]
+        return {"id": "r", "text": "A fine plot and cast.", "spans": spans, **more}
+
+    said = {"ann": ["plot", "cast"], "bo": ["plot"], "cy": ["plot"]}
+    records = [answer(words, annotator=name) for name, words in said.items()]
+    frame = goldspan.load_answers(records).to_frame()
+    assert frame["annotator"].tolist() == ["ann", "ann", "bo", "cy"]
+    for given in (records, frame, [pd.DataFrame([answer(words)]) for words in said.values()]):
+        agreement = goldspan.agree(given)
+        assert agreement.to_frame()["span_f1"].tolist() == [0.75, 0.75]
+        assert agreement.to_frame("annotator")["spans"].tolist() == [2, 1, 1]
+        assert len(agreement.to_frame("pair")) == 3 and len(repr(agreement)) < 300
+    gold = goldspan.curate(frame, tmp_path / "gold.jsonl", auto=True)
+    assert gold.to_frame()["span"].tolist() == ["plot"]
+    people = goldspan.round_status(STORED / "round").to_frame()
+    assert people["answered"].sum() > 0 and people["annotator"].is_unique
 
 
 def test_a_misspelt_folder_on_the_command_line_is_no_text(cli, tmp_path):

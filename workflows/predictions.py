@@ -1,8 +1,7 @@
-"""Makes a source of spans of a file that some program has labelled."""
+"""Makes a source of spans of reviews that some program has labelled."""
 
-from os import fspath
-
-from goldspan.corpora import GoldspanError, Location, Review, read_reviews
+from goldspan.corpora import GoldspanError, Inputs, Location, Review, as_inputs, read_reviews
+from goldspan.corpora.files.inputs import input_names, input_paths
 from goldspan.corpora.files.locations import shown
 from goldspan.corpora.notes import warn_counts
 from goldspan.corpora.one_answer import refuse_several_answers
@@ -11,16 +10,17 @@ from goldspan.rules.source import SpanSource
 
 
 class Predictions(SpanSource):
-    """Gives each review the spans that the corpus at `path` has for its text.
+    """Gives each review the spans that a labelled corpus has for its text.
 
     Ids and white space may differ, since another tool keeps neither.
     """
 
     max_workers = 1
 
-    def __init__(self, path: Location) -> None:
-        self.path, self._name = path, shown(fspath(path))
-        reviews = refuse_several_answers(read_reviews(path), self._name)
+    def __init__(self, corpus: Inputs) -> None:
+        corpus = as_inputs(corpus)
+        self._paths, self._name = input_paths(corpus), ", ".join(map(shown, input_names(corpus)))
+        reviews = refuse_several_answers(read_reviews(corpus), self._name)
         labelled = [review for review in reviews if review.spans is not None]
         if not labelled:
             raise GoldspanError(f"{self._name} holds no labelled review, so it predicts nothing.")
@@ -37,8 +37,8 @@ class Predictions(SpanSource):
 
     @property
     def input_files(self) -> list[Location]:
-        """Return the file."""
-        return [self.path]
+        """Return the corpus's files."""
+        return [*self._paths]
 
     def label(self, reviews: list[Review], /) -> list[Review | None]:
         """Return each review as the file has it, or None if it lacks it."""

@@ -1,11 +1,11 @@
 """Opens the source of spans that an argument names. Importing this loads no model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from goldspan.corpora import GoldspanError, Location
+from goldspan.corpora import GoldspanError, Inputs, Location
 from goldspan.corpora.files.locations import is_url
 from goldspan.train.bundled_models import BUNDLED_MODELS
 
@@ -61,10 +61,12 @@ def open_model(model: "Model | None", device: str = "auto", catalog: Catalogs = 
     return _with_catalog(check_source(model), catalog) if catalog else check_source(model)
 
 
-def open_source(source: "Model | Pack", device: str = "auto") -> "SpanSource":
-    """Open whatever a name or path stands for: a tagger, a pack, or a file of predictions."""
+def open_source(source: "Model | Pack | Inputs", device: str = "auto") -> "SpanSource":
+    """Open whatever `source` stands for: a tagger, a pack, or predictions in a file or memory."""
+    from .predictions import Predictions
+
     if not isinstance(source, str | PathLike):
-        return open_rules(source)
+        return Predictions(source) if isinstance(source, Iterable) else open_rules(source)
     if is_tagger(source):
         return load(source, device=device)
     if pack := named_pack(source):
@@ -74,8 +76,6 @@ def open_source(source: "Model | Pack", device: str = "auto") -> "SpanSource":
             f"There is no {fspath(source)}. Name a tagger's folder, a pack, a file of predictions "
             f"or one of {', '.join(BUNDLED_MODELS)}."
         )
-    from .predictions import Predictions
-
     return Predictions(source)
 
 

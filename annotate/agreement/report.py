@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from msgspec import Struct
@@ -12,8 +13,9 @@ from goldspan.annotate.alignment import Alignment, align
 from goldspan.annotate.answers import Answers
 from goldspan.annotate.label_studio.results import opinion_polarities
 from goldspan.annotate.selection_source import is_chosen
-from goldspan.corpora import Review
+from goldspan.corpora import GoldspanError, Review
 from goldspan.corpora.readers.label_studio.polarity import overall_polarity
+from goldspan.corpora.results import ALL, Result, frame_of
 
 from .bootstrap import Estimate, defined
 from .categories import CategoryAgreement, measure_categories
@@ -37,6 +39,9 @@ from .verdict import (
     suggest_fixes,
     verdict_on_random_part,
 )
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 FORMAT_VERSION = 1
 NO_LABEL = "(none)"
@@ -62,7 +67,7 @@ class SampleParts(Struct):
     chosen_spans: Estimate
 
 
-class Agreement(Struct, kw_only=True):
+class Agreement(Result, Struct, kw_only=True):
     """Holds the agreement report. An undefined metric is None.
 
     `fleiss_kappa` is over all tokens, or over the only choice if nobody marked spans. With `parts`,
@@ -104,8 +109,24 @@ class Agreement(Struct, kw_only=True):
     # The (review, annotator) pairs whose answer someone else edited.
     edited: list[tuple[str, str]]
 
+    def to_frame(self, per: str = "label") -> "DataFrame":
+        """Return a row `per` "label", and one for all, or one for each "annotator" or "pair"."""
+        if per == "annotator":
+            return frame_of(AnnotatorAgreement, self.people)
+        if per == "pair":
+            return frame_of(PairAgreement, self.pairs)
+        if per != "label":
+            raise GoldspanError(f"to_frame takes one of label, annotator, pair, not {per!r}.")
+        kappas = self.all_tokens.categories
+        rows = [(one.spans, one.span_f1, kappas[name]) for name, one in self.labels.items()]
+        # Without spans, the headline kappa is that of the only choice.
+        kappa = self.all_tokens.fleiss_kappa if rows else Estimate(self.fleiss_kappa)
+        rows.append((sum(row[0] for row in rows), self.spans, kappa))
+        columns = {"spans": int, "span_f1": Estimate, "fleiss_kappa": Estimate}
+        return frame_of(columns, rows, label=[*self.labels, ALL])
 
-class TableAgreement(Struct, kw_only=True):
+
+class TableAgreement(Result, Struct, kw_only=True):
     """Holds the agreement in a table. `reviews` counts rows; `annotators` is the most per row."""
 
     v: int = FORMAT_VERSION
@@ -114,6 +135,11 @@ class TableAgreement(Struct, kw_only=True):
     annotators: int
     reviews: int
     table: Coefficients
+
+    def to_frame(self) -> "DataFrame":
+        """Return a row for each category, with its kappa against the rest, and one for all."""
+        kappas = {**self.table.categories, ALL: self.table.fleiss_kappa}
+        return frame_of({"fleiss_kappa": Estimate}, zip(kappas.values()), category=kappas)
 
 
 class Ratings:

@@ -15,6 +15,7 @@ from goldspan.corpora import Link, Review, Span
 from goldspan.corpora.provenance import by_model
 from goldspan.corpora.readers.label_studio.results import with_result
 from goldspan.corpora.readers.label_studio.tasks import ResultItem
+from goldspan.corpora.results import Result
 
 from .merge import Curation, content_of
 
@@ -22,8 +23,8 @@ from .merge import Curation, content_of
 RECHECK_KEY = "recheck"
 
 
-@dataclass
-class Corrections:
+@dataclass(repr=False)
+class Corrections(Result):
     """Counts what became of the round's reviews. Only the corrected ones have other spans."""
 
     corrected: int = 0

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import compress, pairwise
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from msgspec import to_builtins
@@ -24,10 +24,14 @@ from goldspan.corpora.iob import resolve_overlaps
 from goldspan.corpora.provenance import SOURCES_KEY, find_silver
 from goldspan.corpora.readers.label_studio.results import CHOICES_KEY
 from goldspan.corpora.record import Polarity
+from goldspan.corpora.results import Result
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
-@dataclass
-class Curation:
+@dataclass(repr=False)
+class Curation(Result):
     """Holds the merged reviews, each of which is in `gold` or in `doubtful`."""
 
     gold: list[Review] = field(default_factory=list)
@@ -40,7 +44,11 @@ class Curation:
     # What was not counted or was corrected on reading, and how often.
     notes: Counter[str] = field(default_factory=Counter)
     # What stands for each e-mail address in the records, once `curate` has replaced them.
-    pseudonyms: dict[str, str] = field(default_factory=dict)
+    pseudonyms: dict[str, str] = field(default_factory=dict, repr=False)
+
+    def to_frame(self, per: str = "span") -> "DataFrame":
+        """Return the `gold`, as `Review.to_frame` does."""
+        return Review.tabulate(self.gold, per)
 
 
 def curate_answers(answers: Answers, *, auto: bool = False) -> Curation:

@@ -12,9 +12,10 @@ from goldspan.annotate.rounds.store import (
     rounds_in,
 )
 from goldspan.corpora import ReadOptions, Review
+from goldspan.corpora.files.inputs import InMemory
 from goldspan.corpora.files.sources import Source, open_sources
 from goldspan.corpora.provenance import find_silver
-from goldspan.corpora.read import read_source
+from goldspan.corpora.read import read_reviews, read_source
 from goldspan.corpora.readers.label_studio.decoding import read_tasks
 from goldspan.corpora.readers.label_studio.layout import is_export
 from goldspan.corpora.readers.label_studio.storages import Storages
@@ -36,15 +37,18 @@ class AnswerLoader:
         self._paired: set[str] = set()
         self._brat_folders: dict[Path, AnnotationSource] = {}
 
-    def load(self, paths: Iterable[str]) -> list[AnnotationSource]:
+    def load(self, paths: Iterable[str | InMemory]) -> list[AnnotationSource]:
         """Return a source for each round, export, corpus file and brat folder under `paths`."""
         sources = [source for path in paths for source in self._sources(path)]
         sources += starmap(self._read_export, self._storages.exports().items())
         attribute_exports(self._assigned)
         return sources
 
-    def _sources(self, path: str) -> Iterator[AnnotationSource]:
+    def _sources(self, path: str | InMemory) -> Iterator[AnnotationSource]:
         options = self._options
+        if isinstance(path, InMemory):
+            yield _read_corpus(path, options)
+            return
         if rounds := rounds_in(Path(path)):
             yield from (read_round(Round(each)) for each in rounds)
             return
@@ -81,10 +85,13 @@ class AnswerLoader:
         return source
 
 
-def _read_corpus(file: Source, options: ReadOptions) -> AnnotationSource:
+def _read_corpus(file: Source | InMemory, options: ReadOptions) -> AnnotationSource:
     source = AnnotationSource(Path(file.name), [])
     reviews: dict[str, AnnotatedReview] = {}
-    records = list(read_source(file, options, source.notes))
+    if isinstance(file, InMemory):
+        records = list(read_reviews([file], options, notes=source.notes))
+    else:
+        records = list(read_source(file, options, source.notes))
     for record, is_silver in zip(records, find_silver(records), strict=True):
         if is_silver:
             source.silver += [record] * (record.spans is not None)

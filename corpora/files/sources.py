@@ -197,7 +197,9 @@ def check_exists(path: str) -> None:
     if is_url(path):
         remote_files(path)
     elif path != "-" and not os.path.exists(matching(path)[0]):  # noqa: PTH110
-        raise InputError("no such file or folder.", f"{path:.200}")
+        is_sentence = " " in path and "/" not in path and not Path(path).suffix[1:].isalnum()
+        hint = " In Python, give a review's text in a list." * is_sentence
+        raise InputError(f"no such file or folder.{hint}", f"{path:.200}")
 
 
 def _open_file(path: Path, encoding: str, member: str | None) -> Iterator[Source]:

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import chain
-from os import fspath
+from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any
 
 from msgspec import Struct, structs
 
-from goldspan.corpora import GoldspanError, Location, Review, protect_inputs
+from goldspan.corpora import GoldspanError, Inputs, Location, Review, protect_inputs
 from goldspan.corpora.categories import without_categories
 from goldspan.corpora.files.inputs import input_names
 from goldspan.corpora.notes import Tell, note, telling
@@ -73,7 +73,7 @@ class Ablation(Result, Struct, frozen=True):
 @telling
 def evaluate(
     corpora: Any,
-    model: "Model | None" = None,
+    model: "Model | Inputs | None" = None,
     *,
     schema: SchemaLike | None = None,
     html: Location | None = None,
@@ -85,7 +85,8 @@ def evaluate(
     """Score a source of spans on `corpora`, which are paths or labelled reviews.
 
     `model` is a tagger's folder or bundled name, a pack's path or name (`"rules:movie"` for that
-    pack), a file of predictions, or any `SpanSource`. By default the texts decide, as for `tag`.
+    pack), any `SpanSource`, or predictions: a file, a DataFrame or a list of reviews. By default
+    the texts decide, as for `tag`.
     A tagger is loaded on `device`. With a `schema`, the spans get its labels first, as in `tag`.
 
     `html` gets the error analysis as a page. `options` says how to read files, `progress` draws a
@@ -101,7 +102,7 @@ def evaluate(
 @telling
 def compare_taggers(
     corpora: Any,
-    models: "Sequence[Model] | Mapping[str, Model]",
+    models: "Sequence[Model] | Mapping[str, Model | Inputs]",
     *,
     schema: SchemaLike | None = None,
     html: Location | None = None,
@@ -116,8 +117,11 @@ def compare_taggers(
     takes as its `model`, or maps names to such. `html` gets the comparison and the error analysis
     of the last. The other arguments are as for `evaluate`.
     """
+    named: list[tuple[str, Model | Inputs]]
     if isinstance(models, Mapping):
         named = list(models.items())
+    elif not all(isinstance(one, str | PathLike | SpanSource) for one in models):
+        raise GoldspanError('Give predictions in memory a name each, as in {"mine": frame}.')
     else:
         named = [
             (name_of(one) if isinstance(one, SpanSource) else fspath(one), one) for one in models
@@ -161,7 +165,7 @@ def _source(corpus: Corpus) -> str:
 
 def _score(
     corpus: Corpus,
-    model: "Model | None",
+    model: "Model | Inputs | None",
     schema: SchemaLike | None,
     name: str,
     device: str,
