@@ -153,6 +153,14 @@ def _sections(result: Agreement) -> Iterator[str]:
                 for name, each in (*rules.labels.items(), ("all", rules.overall))
             ),
         )
+    if result.sources:
+        yield format_table(
+            ("source, against blind answers", "part", "reviews", "precision", "recall", "F1"),
+            (
+                (one.name, one.part, one.reviews, *map(_range, (one.precision, one.recall, one.f1)))
+                for one in result.sources
+            ),
+        )
     if result.notes:
         yield format_table(("set aside or mended", "count"), result.notes.items())
 

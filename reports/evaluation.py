@@ -8,6 +8,7 @@ from pathlib import Path
 from markupsafe import Markup
 
 from goldspan.corpora import CorpusScores
+from goldspan.corpora.scoring.polarity import LinkScores, PolarityScores
 from goldspan.train.tagger.evaluation import ComparedTagger, Comparison, Evaluation
 
 from .evaluation_examples import Example, Kind, find_examples
@@ -29,9 +30,9 @@ def write_evaluation(
 ) -> None:
     """Write a tagger's scores and error analysis as a page, beside any `compared` taggers."""
     history, bins = result.history, result.reliability
-    sentiment = sentiment_rows(result)
+    polarity, links = _judgements(result.given_spans or result.scores)
     passages = Passages(Palette(result.scores.labels))
-    examples = find_examples(comparisons, sentiment=bool(sentiment))
+    examples = find_examples(comparisons, polarity=bool(polarity), links=bool(links))
 
     def lead(kind: Kind, among: Sequence[Example] = (), content: str = "") -> Markup:
         """Make a count that opens the examples of a kind, or those `among` them."""
@@ -48,7 +49,9 @@ def write_evaluation(
         source=source,
         compared=comparison_rows(compared, folders=False),
         names=OUTCOME_NAMES,
-        sentiment=sentiment,
+        sentiment=sentiment_rows(result),
+        polarity=polarity,
+        links=links,
         passages=passages,
         palette=passages.palette,
         examples=examples,
@@ -90,21 +93,29 @@ def sentiment_rows(result: Evaluation) -> list[tuple[str, float | None, float | 
     """
     own = _sentiment_figures(result.scores)
     if result.given_spans is None:
-        return [(name, figure, None) for name, figure in own.items()] if any(own.values()) else []
+        return [(name, figure, None) for name, figure in own.items()]
     given = _sentiment_figures(result.given_spans)
     return [(name, own.get(name), figure) for name, figure in given.items()]
 
 
+def _judgements(scores: CorpusScores) -> tuple[PolarityScores | None, LinkScores | None]:
+    """Return the scores of polarity and links, or None for what the tagger does not give."""
+    polarity, links = scores.polarity, scores.links
+    if polarity and not any(each.predicted for each in polarity.four_classes.classes.values()):
+        polarity = None
+    return polarity, links if links and links.pairs.predicted else None
+
+
 def _sentiment_figures(scores: CorpusScores) -> dict[str, float]:
-    figures = {}
-    if (polarity := scores.polarity) and polarity.three_classes.spans:
+    figures, (polarity, links) = {}, _judgements(scores)
+    if polarity and polarity.three_classes.spans:
         figures["polarity accuracy"] = polarity.three_classes.accuracy
         if len(polarity.labels) > 1:
             labels = polarity.labels.items()
             figures |= {f"{name} accuracy": each.accuracy for name, each in labels if each.spans}
         figures["polarity macro F1"] = polarity.three_classes.macro_f1
         figures["span and polarity F1"] = polarity.span_and_polarity.f1
-    if links := scores.links:
+    if links:
         figures["pair F1"] = links.pairs.f1
         if links.triplets:
             figures["triplet F1"] = links.triplets.f1

@@ -57,19 +57,19 @@ _Found = Iterator[tuple[Kind, Example]]
 
 
 def find_examples(
-    comparisons: Sequence[Comparison], *, sentiment: bool
+    comparisons: Sequence[Comparison], *, polarity: bool, links: bool
 ) -> defaultdict[Kind, list[Example]]:
     """Group the examples by kind. In each, one of every wording comes first, by its frequency.
 
-    With `sentiment`, polarity and links count too: those given to the gold spans, if any were.
+    If `polarity` and `links` count, they are those given to the gold spans, if any were.
     """
     found: defaultdict[Kind, list[Example]] = defaultdict(list)
     whole = any(link.target is None for each in comparisons for link in each.gold.links or ())
     for each in comparisons:
         parts = [_spans(each), _category_errors(each.gold, each.predicted)]
-        if sentiment:
-            judged = each.on_gold_spans or each.predicted
-            parts += [_polarities(each.gold, judged), _link_errors(each.gold, judged, whole)]
+        judged = each.on_gold_spans or each.predicted
+        parts += [_polarities(each.gold, judged)] if polarity else []
+        parts += [_link_errors(each.gold, judged, whole)] if links else []
         for part in parts:
             for kind, example in part:
                 found[kind].append(example)

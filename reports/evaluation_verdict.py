@@ -63,7 +63,8 @@ def find_fixes(result: Evaluation, examples: Mapping[Kind, list[Example]]) -> It
         counts = {kind: count for kind, count in errors.items() if kind[0] == topic}
         if counts and (topic != "category" or result.scores.categories):
             kind, total = max(counts, key=counts.__getitem__), plural(sum(counts.values()), "error")
-            yield Finding(kind, describe_kind(kind), f"This is the commonest of {total} in {noun}.")
+            rank = f"the commonest of {total}" if len(counts) > 1 else "the only kind of error"
+            yield Finding(kind, describe_kind(kind), f"This is {rank} in {noun}.")
 
 
 def _is_error(kind: Kind) -> bool:

@@ -119,9 +119,9 @@ def give_verdict(metrics: AgreementMetrics) -> Verdict:
         _lower(verdict, "fair", "The spans are fit to train on, but not their polarity")
     if unchanged is not None:
         verdict.reason += (
-            f" But {unchanged:.0%} of the answers left the pre-filled spans unchanged, and there "
-            "are too few blind answers, if any, to show how much the pre-labels raise agreement. "
-            "`round open --blind` sets their share."
+            " There are too few blind answers, if any, to show how much the pre-labels raise "
+            f"agreement, and {unchanged:.0%} of the answers left the pre-filled spans unchanged. "
+            "`round open --blind` sets the share of blind ones."
         )
         if unchanged >= _RUBBER_STAMP:
             verdict.grade, verdict.headline = (
@@ -275,14 +275,18 @@ def _people_fixes(people: list[AnnotatorAgreement]) -> Iterator[Fix]:
 
 
 def _label_fixes(labels: dict[str, LabelAgreement], confusion: list[list[int]]) -> Iterator[Fix]:
-    """Yield advice for each weak label, on its commonest kind of dispute. The worst is first."""
+    """Yield advice for each weak label, on its commonest kind of dispute.
+
+    The label that the verdict names is first, and then those with the most disputes.
+    """
     names = list(labels)
     weak = [name for name in names if (f1 := labels[name].span_f1.value) is not None and f1 < GOOD]
     failures = {
         name: {kind: count for kind, count in labels[name].outcomes.items() if kind != "same"}
         for name in weak
     }
-    weak.sort(key=lambda name: -sum(failures[name].values()))
+    weakest = weak_labels(labels)[0][:1]
+    weak.sort(key=lambda name: (name not in weakest, -sum(failures[name].values())))
     confused = set()
     for name in weak:
         kind = max(failures[name], key=failures[name].__getitem__)

@@ -116,6 +116,7 @@ function reviewsButton({ aspect, scope, cells: own, isCorrected }, side, content
 const shown = (each, key) => (each.isCorrected ? "≈" : "") + figure(each[key]);
 const range = (text) => make("span", { className: "quiet range" }, text);
 const joined = (parts) => parts.flatMap((part, number) => (number ? [", ", part] : [part]));
+const isolated = (words) => joined(words.map((word) => make("bdi", {}, word)));
 const named = (scores, side) => joined(scores.map((each) =>
   make("bdi", {}, reviewsButton(each, side, [make("bdi", {}, each.aspect.name), ` (${shown(each, side)})`]))));
 
@@ -198,16 +199,16 @@ function said({ aspect, scope, cells: own }) {
       const writing = { title: id, lang: language, dir: rightToLeft ? "rtl" : "auto" };
       return [make("q", writing, piece(0, start), make("b", {}, piece(start, end)), piece(end)), " "];
     });
-    const opinions = make("i", {}, `${mark} `, joined(words.map((word) => make("bdi", {}, word))));
+    const opinions = make("i", {}, `${mark} `, isolated(words));
     return words.length + quotes.length > 0 && make("p", { className: side }, opinions, ...quotes);
   });
-  const members = aspect.isCategory && aspect.terms.length && scope === whole && make("div", { className: "quiet" }, aspect.terms.join(", "));
+  const members = aspect.isCategory && aspect.terms.length && scope === whole && make("div", { className: "quiet" }, isolated(aspect.terms));
   return [members, ...lines].filter(Boolean);
 }
 
 // Views
 
-const lists = { aspects: listing(byId("aspects"), "aspect", 20), categories: listing(byId("categories"), "category", 20) };
+const lists = { aspects: listing(byId("aspects"), "aspect", 20), categories: listing(byId("categories"), "category", 10) };
 const [listItems, listCompared] = [listing(byId("items"), "item", 20), listing(byId("comparison"), "aspect", 15)];
 const [timeChoice, rankChoice] = all("#time select, #items select");
 const compared = new Set();
@@ -315,19 +316,18 @@ function showItems(aspect) {
     }),
   };
   const words = (row) => `${row.scope.name} ${row.scope.id}`;
-  const how = " Pick two or more to see them side by side, below.";
   if (!aspect) {
     const sides = SIDES.map(([, side]) => ({
       name: `Most ${side}d`, className: side === "praise" ? "optional" : "", cell: (row) => named(leading(row.scope, side), side),
     }));
     const size = { name: "Reviews", className: "figure", key: (row) => row.scope.reviews, cell: (row) => figure(row.scope.reviews) };
-    byId("ranking").textContent = `A name opens the item's figures.${how}`;
+    byId("ranking").textContent = "";
     return listItems({ rows: items.map((item) => ({ scope: item })), columns: [first, size, ...sides, pick], words, sorted: 1 });
   }
   const groups = [...Map.groupBy(aspect.cells, (cell) => items[data.item[cell.review]])].filter(([item]) => item);
   const rows = groups.map(([item, own]) => score(aspect, item, own)).sort((a, b) => b.blame - a.blame);
   byId("ranking").textContent = `These are the figures for ${aspect.name}. By share, an item ranks as far as its 95% interval allows. ` +
-    `Those that fewer than ${FEWEST_TO_RANK} reviews judge come last, and those that none names are left out.${how}`;
+    `Those that fewer than ${FEWEST_TO_RANK} reviews judge come last, and those that none names are left out.`;
   listItems({ rows, columns: [first, ...figureColumns(rows), pick], words, below: said, sorted: 5, rising: true });
 }
 

@@ -5,6 +5,7 @@ from goldspan.corpora import Review, Span
 from goldspan.reports import aspects_page
 
 ODD = "</script><img src=x onerror=alert(1)>"
+POWER = "power_and_charging#miscellaneous"
 FILLERS = [f"part{letter}" for letter in "abcdefghijkl"]
 
 
@@ -12,7 +13,7 @@ def review(number, item, month, **says):
     text, spans = f"😀 No. {number} {ODD}. ", []
     for term, sign in says.items():
         polarity = "positive" if sign > 0 else "negative"
-        category = "power" if term == "battery" else None
+        category = POWER if term == "battery" else None
         spans.append(Span(len(text), len(text) + len(term), "Feature", polarity, category=category))
         text += f"{term} is {'fine' if sign > 0 else 'poor'}. "
     return Review(id=f"r{number}", text=text, item=item, time=f"2024-0{month}-05", spans=spans)
@@ -45,7 +46,7 @@ def test_the_table_opens_with_the_headlines_aspects_and_the_summarys_figures(ope
     assert "Most blamed: battery (34), parta (1), partb (1)" in page.inner_text("#headline")
     assert "Most praised: price (60), battery (57)" in page.inner_text("#headline")
     assert names(page, "aspects") == ["battery", *FILLERS[:10], "price"]
-    assert names(page, "categories") == ["power"]
+    assert names(page, "categories") == [POWER]
     score = summarise_aspects(REVIEWS, groups=GROUPS).overall[0]
     row = page.inner_text("#aspects tbody tr")
     assert f"{score.share:.0%}{score.low:.0%}–{score.high:.0%}" in row
@@ -81,6 +82,10 @@ def test_a_period_leads_to_its_reviews_and_a_phone_needs_no_scrolling_aside(open
     assert (
         page.evaluate("(w => w.scrollWidth - w.clientWidth)(aspects.querySelector('.wide'))") == 0
     )
+    name, cell = (
+        page.locator(f"#categories {each}").bounding_box() for each in (".name b", "td.name")
+    )
+    assert name["x"] + name["width"] <= cell["x"] + cell["width"]
     page.click("#time .lead.blame")
     assert "in 2024-04 (10 of 15)" in page.inner_text("dialog h2")
     assert page.locator("dialog .card").count() == 10

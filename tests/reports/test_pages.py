@@ -1,6 +1,7 @@
 """The pages in Chromium. `open_page` fails a test on any script error or outside request."""
 
 import random
+import re
 
 import pytest
 from msgspec.structs import replace
@@ -12,7 +13,7 @@ from goldspan.corpora import Link, Review, Span, write_reviews
 from goldspan.corpora.record import AspectCategory
 from goldspan.reports import page as pages
 from goldspan.reports import reviews as reviews_page
-from goldspan.reports.agreement import write_agreement_page
+from goldspan.reports.agreement import format_agreement, write_agreement_page
 from goldspan.reports.highlight import Palette, to_html
 
 from ..pages import markup
@@ -87,7 +88,9 @@ def written(tmp_path_factory):
     answers = Answers(votes, prelabels={"r3": replace(offered, links=None)}, edited={("r4", "Cy")})
     answers.blind.update(("r5", name) for name in ("Al", "Bo", "Cy"))
     answers.sources["llm"] = [hotel(5, spans=[Span(*BED, "Feature")], links=None)]
-    write_agreement_page(measure_agreement(answers), folder / "agreement.html", "round", answers)
+    result = measure_agreement(answers)
+    write_agreement_page(result, folder / "agreement.html", "round", answers)
+    (folder / "agreement.txt").write_text(format_agreement(result), "utf-8")
     return folder
 
 
@@ -199,6 +202,14 @@ def test_each_kind_of_error_leads_to_its_examples(open_page, written):
         assert table.locator("td").first.inner_text() == first
 
 
+def test_predictions_without_polarity_or_links_have_no_errors_in_them(tmp_path):
+    bare = hotel(0, spans=[Span(*BED, "Feature")], links=None)
+    goldspan.evaluate([hotel(0)], [bare], html=tmp_path / "page.html")
+    shown = markup(tmp_path / "page.html")
+    assert "Missed Opinion spans" in shown
+    assert not any(words in shown for words in ("Missed links", "read as", "Polarity and links"))
+
+
 def test_findings_cells_and_annotators_lead_to_their_passages(open_page, written):
     page = open_page(written / "agreement.html")
     twelve = [f"r{n}" for n in range(12)]
@@ -213,6 +224,9 @@ def test_findings_cells_and_annotators_lead_to_their_passages(open_page, written
     assert opened(page, page.locator("tr", has_text="day").locator(".lead"))[0] == ["r3"]
     recall = page.locator("tr", has_text="llm").locator(".lead")
     assert opened(page, recall)[0] == ["r5"] * 5
+    assert re.search(
+        r"\nllm +random +1 +1.000 +0.375", (written / "agreement.txt").read_text("utf-8")
+    )
 
     pairs = page.locator(".heat").first
     assert pairs.locator("[title^='Al, Cy'] .lead").count() == 0

@@ -13,7 +13,7 @@ from goldspan.annotate.agreement.report import (
     measure_table,
 )
 from goldspan.corpora import GoldspanError, Inputs, ReadOptions, as_inputs
-from goldspan.corpora.files.inputs import InMemory, input_names, is_frame
+from goldspan.corpora.files.inputs import InMemory, input_names, input_paths, is_frame
 from goldspan.corpora.files.sources import open_sources
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.readers.detect import detect_format
@@ -50,7 +50,7 @@ def agree(
         answers = require_answers(inputs, options)
         agreement = measure_agreement(answers, seed=seed)
     if html:
-        write_agreement_page(agreement, html, describe_inputs(input_names(inputs)), answers)
+        write_agreement_page(agreement, html, describe_inputs(input_paths(inputs)), answers)
     return agreement
 
 

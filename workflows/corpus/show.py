@@ -145,7 +145,7 @@ def show_page(
     if limit == "auto":
         limit = MODEL_LIMIT if filters.get("model") else None
     selected = show_reviews(inputs, options, **filters)
-    source = describe_inputs(input_names(inputs))
+    source = describe_inputs(input_paths(inputs))
     return write_reviews_page(selected, out, source, limit, _describe(filters))
 
 

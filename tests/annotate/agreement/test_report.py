@@ -277,6 +277,17 @@ def test_an_outlier_is_the_first_fix(team):
     assert "ann05" in result.verdict.fixes[0]
 
 
+def test_the_label_that_the_verdict_names_has_the_first_advice(answer):
+    plots = ["[Feature plot] Ida"] * 8 + ["plot Ida"] * 12
+    votes = [answer("a", "[Feature plot] Ida", f"r{n}") for n in range(20)]
+    votes += [answer("b", text, f"r{n}") for n, text in enumerate(plots)]
+    for name, text in (("a", "[Person Ida]"), ("b", "Ida")):
+        votes += [answer(name, text, f"s{n}") for n in range(6)]
+    verdict = measure_agreement(Answers(votes)).verdict
+    assert "weakest label, Person" in verdict.reason
+    assert ["Person" in fix for fix in verdict.fixes[-2:]] == [True, False]
+
+
 def test_two_names_for_one_label_are_pointed_out(answer):
     votes = [
         answer(name, f"the [{label} plot]", f"r{n}")
