@@ -13,6 +13,7 @@ from numpy.typing import DTypeLike, NDArray
 from goldspan.corpora.scripts import OTHER_CLOSERS, OTHER_COMMAS, OTHER_STOPS
 
 from .apostrophes import apostrophe_cuts, splittable
+from .spelling import normal_form
 from .tokenizer import split_words
 
 Indexes = NDArray[np.intp]
@@ -45,6 +46,11 @@ class Tokens:
 
     def __len__(self) -> int:
         return len(self.word)
+
+    @cached_property
+    def forms(self) -> list[str]:
+        """Return the normal form of each of `words`."""
+        return list(map(normal_form, self.words))
 
     @cached_property
     def text(self) -> Indexes:

@@ -67,9 +67,8 @@ def choices(reviews, pack):
     context = labeller.context(merged, analysis)
     opinions, targets = place_spans(analysis.tokens, merged)
     pairs = candidate_pairs(context, opinions.ranges, targets.ranges)
-    columns = {cue.name: np.zeros(len(pairs.opinion)) for cue in labeller.pack.links}
-    for name, rows, values in link_evidence(context, opinions.ranges, targets.ranges, pairs):
-        np.add.at(columns.setdefault(name, np.zeros(len(pairs.opinion))), rows, values)
+    names, values = link_evidence(context, opinions.ranges, targets.ranges, pairs)
+    columns = dict(zip(names, values.astype(float), strict=True))
     right = [
         (
             opinions.review[o],

@@ -78,17 +78,22 @@ def _score(labeller: Labeller, review: Review) -> tuple[MatchContext, list[Candi
 
 
 def _findings(context: MatchContext, scored: list[Candidates]) -> list[Finding]:
-    (text,), findings = context.shard.tokens.texts, []
+    findings = []
     for each in scored:
         _, starts, ends = locate(context.shard.tokens, each.ranges)
-        evidence = {r.name: each.evidence[r.name] for r in each.rules if r.name in each.evidence}
-        each.evidence = evidence | {
+        evidence = {
+            rule.name: proposed * np.float32(context.pack.weight(rule, each.label))
+            + each.raised.get(rule.name, 0)
+            for rule, proposed in zip(each.rules, each.proposed, strict=True)
+        }
+        evidence |= {
             cue.name: measure(context, cue, each.ranges) * np.float32(weight)
             for cue in context.pack.concerning("cues", each.label)
             if (weight := context.pack.weight(cue, each.label))
         }
         for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
-            findings.append(_finding(context, each, row, start, end, text))
+            own = {name: round(float(values[row]), 2) for name, values in evidence.items()}
+            findings.append(_finding(context, each, row, start, end, own))
     findings.sort(key=lambda finding: (finding.start, not finding.kept, -finding.confidence))
     winners = [finding for finding in findings if finding.kept]
     for finding in findings:
@@ -109,9 +114,14 @@ def _entry(mentions: list[Mention], each: Candidates, row: int) -> str:
 
 
 def _finding(
-    context: MatchContext, each: Candidates, row: int, start: int, end: int, text: str
+    context: MatchContext,
+    each: Candidates,
+    row: int,
+    start: int,
+    end: int,
+    evidence: dict[str, float],
 ) -> Finding:
-    pack, entry = context.pack, None
+    pack, (text,), entry = context.pack, context.shard.tokens.texts, None
     rules = [each.rules[number].name for number in np.flatnonzero(each.proposed[:, row])]
     vetoes = [veto.name for veto, applies in each.vetoes if applies[row]]
     confidence, threshold = float(each.confidence[row]), pack.threshold(each.label)
@@ -125,7 +135,6 @@ def _finding(
         reason = f"vetoed by {', '.join(vetoes)}"
     elif not each.eligible[row]:
         reason = f"its confidence is under {threshold}"
-    evidence = {name: round(float(values[row]), 2) for name, values in each.evidence.items()}
     evidence["bias"] = pack.bias(each.label)
     return Finding(
         start,

@@ -1,7 +1,5 @@
 """Explains which words gave each target its polarity, and why each opinion has its target."""
 
-from collections import defaultdict
-
 import numpy as np
 from msgspec import Struct
 
@@ -132,11 +130,12 @@ def _links(
 ) -> list[LinkReading]:
     (text,) = context.shard.tokens.texts
     pairs = candidate_pairs(context, opinions.ranges, targets.ranges)
-    evidence: defaultdict[tuple[int, int], dict[str, float]] = defaultdict(dict)
-    for name, rows, values in link_evidence(context, opinions.ranges, targets.ranges, pairs):
-        odds = np.broadcast_to(values, len(rows)) * context.pack.sentiment_weight(name)
-        for opinion, target, value in zip(*pairs.where(rows), odds.tolist(), strict=True):
-            evidence[opinion, target][name] = round(value, 2)
+    names, values = link_evidence(context, opinions.ranges, targets.ranges, pairs)
+    odds = (values.T * context.pack.sentiment_weights(names)).tolist()
+    evidence = {
+        pair: {name: round(value, 2) for name, value in zip(names, own, strict=True)}
+        for pair, own in zip(zip(*pairs, strict=True), odds, strict=True)
+    }
     best = choose_targets(context, opinions.ranges, targets.ranges).target
 
     def words(placed: PlacedSpans, row: int) -> str:

@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 import numpy as np
 
 from goldspan.corpora import Review
+from goldspan.nets import interpreting
 from goldspan.rules.keys import SpanKeys
 from goldspan.syntax import CASES, Analysis
-from goldspan.syntax.spelling import normal_form
 from goldspan.syntax.tokens import Indexes, Mask
 
 from .kernels import find_phrases
-from .ranges import NO_RANGES, Ranges, distinct
+from .ranges import Ranges, distinct
 from .wordlist import Lexicon, Scores
 
 T = TypeVar("T")
@@ -36,8 +36,13 @@ class Shard:
 
     def __init__(self, reviews: Sequence[Review], analysis: Analysis, lexicon: Lexicon) -> None:
         self.reviews, self.lexicon = reviews, lexicon
-        forms = list(map(normal_form, analysis.tokens.words))
+        interpreting.expect(len(analysis.tokens))
+        forms = analysis.tokens.forms
         self.forms = dict(zip(dict.fromkeys(forms), count()))
+        self._rows: dict[Lexicon, Indexes] = {}
+        # Each form's score in each list, and whether it has one.
+        self.scores = lexicon.current_scores(self._rows_in)
+        self.listed = ~np.isnan(self.scores)
         numbers = np.fromiter(map(self.forms.__getitem__, forms), np.intp)
         self._read(analysis, numbers[analysis.tokens.word])
 
@@ -73,31 +78,35 @@ class Shard:
         shard._read(analysis, self.form[kept])
         # What is known of each word is not worked out again.
         vars(analysis)["case"], shard._kind = self.analysis.case[kept], self._kind[kept]
-        shard._known[self.lexicon] = self.rows_in(self.lexicon)[kept]
         vars(shard).pop("keys", None)
         return shard
 
-    def rows_in(self, lexicon: Lexicon) -> Indexes:
-        """Return for each token its word's row in the lexicon."""
-        return self.once(lexicon, lambda: lexicon.rows(self.forms)[self.form])
-
-    def word_scores(self, list_name: str, tokens: Indexes | slice = slice(None)) -> Scores:
+    def word_scores(self, list_name: str) -> Scores:
         """Return each token's score in a list, or NaN where it is not listed."""
-        lexicon = self.lexicon.holding(list_name)
-        return lexicon.scores[list_name][self.rows_in(lexicon)[tokens]]
+        return self.scores[:, self.lexicon.columns[list_name]].take(self.form)
 
     def phrases(self, list_name: str) -> tuple[Ranges, Scores]:
         """Find the list's entries of several tokens, in order, with their scores."""
 
         def compute() -> tuple[Ranges, Scores]:
             lexicon = self.lexicon.holding(list_name)
-            if (numbers := lexicon.phrase_words.get(list_name)) is None:
-                return NO_RANGES, np.zeros(0, np.float32)
-            trie = lexicon.lists[list_name].trie
-            first, last, scores = find_phrases(numbers[self.rows_in(lexicon)], *trie)
-            return Ranges(first, last), scores
+            first, last, phrase = self.phrases_of(lexicon)
+            scores = lexicon.phrase_scores[phrase, lexicon.columns[list_name]]
+            listed = ~np.isnan(scores)
+            return Ranges(first[listed], last[listed]), scores[listed]
 
         return self.once(("phrases", list_name), compute)
+
+    def phrases_of(self, lexicon: Lexicon) -> Indexes:
+        """Find all of a lexicon's phrases, as three rows: first token, last, and phrase."""
+        return self.once(
+            lexicon, lambda: find_phrases(self._rows_in(lexicon)[self.form], *lexicon.trie)
+        )
+
+    def _rows_in(self, lexicon: Lexicon) -> Indexes:
+        if lexicon not in self._rows:
+            self._rows[lexicon] = lexicon.rows(self.forms)
+        return self._rows[lexicon]
 
     @cached_property
     def keys(self) -> SpanKeys:
@@ -105,11 +114,9 @@ class Shard:
         return SpanKeys(self.tokens)
 
     def codes(self, feature: str) -> Indexes:
-        """Return each token's value of a feature other than `word` and `stem`."""
+        """Return each token's value of a feature other than `word`, `stem` and `in`."""
         if feature in ("pos", "chunk", "case"):
             return np.asarray(getattr(self.analysis, feature), dtype=np.intp)
-        if feature == "in":
-            return self.rows_in(self.lexicon)
         codes: Indexes = getattr(self, f"_{feature}")
         return codes
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import translate
 from itertools import count
 
@@ -23,11 +23,13 @@ from .pattern import (
 )
 from .shard import FLAG_FEATURES, Shard
 from .stemming import stemmer
-from .wordlist import Lexicon
+from .wordlist import WordList
 
-# Bit `b` of column `k` is about token `16 * (k - 1) + b`.
-Table = NDArray[np.uint16]
-EDGE_ROW = 0
+# Bit `b` of column `k` is about token `64 * k + b`.
+Table = NDArray[np.uint64]
+Truths = NDArray[np.bool_]
+EDGE_ROW, ANY_ROW = 0, 1
+_EDGE_TEST = np.array([EDGE_ROW]), np.array([[False], [True]])
 _REMEMBERED_FORMS = 300_000
 
 
@@ -39,66 +41,75 @@ def single_word(phrase: Phrase) -> Token:
 class TokenPredicates:
     """Gives a row of the table to each predicate that the patterns use.
 
-    The rows are: sentence edges, each test, each token, and each list's phrases by length.
+    The rows are: sentence edges, any token, each test, each token that is more than one test, and
+    each list's phrases by length. A shard's lexicon must have been made of the same `lists`.
     """
 
     def __init__(
-        self, patterns: Iterable[Pattern], lexicon: Lexicon, language: str | None = None
+        self, patterns: Iterable[Pattern], lists: Mapping[str, WordList], language: str | None
     ) -> None:
         leaves = list(dict.fromkeys(leaf for each in patterns for leaf in _leaves(each)))
         phrases = [leaf for leaf in leaves if isinstance(leaf, Phrase)]
         tokens = [leaf for leaf in leaves if isinstance(leaf, Token)]
         tokens = list(dict.fromkeys([*tokens, *map(single_word, phrases)]))
-        groups: dict[str, dict[Test, None]] = defaultdict(dict)
-        for test in (_plain(test) for token in tokens for test in token.tests):
-            groups["word" if test.feature == "stem" else test.feature][test] = None
-        rows = count(EDGE_ROW + 1)
-        test_rows = {test: next(rows) for group in groups.values() for test in group}
-        # For each list, the rows of the tests that name it.
-        self.list_rows: dict[str, list[int]] = {}
-        for test in groups.get("in", ()):
-            for name in test.values:
-                self.list_rows.setdefault(name, []).append(test_rows[test])
-        self._first_rows = {name: test_rows[next(iter(group))] for name, group in groups.items()}
-        self._truths = {
-            name: _listed(list(group), lexicon) if name == "in" else _tagged(list(group), name)
+        plain = dict.fromkeys(_plain(test) for token in tokens for test in token.tests)
+        test_rows = dict(zip(plain, count(ANY_ROW + 1)))
+        groups: dict[str, dict[Test, int]] = defaultdict(dict)
+        for test, row in test_rows.items():
+            groups["word" if test.feature == "stem" else test.feature][test] = row
+        spelt, listed = groups.pop("word", {}), groups.pop("in", {})
+        self._spelling = _Spelling(list(spelt), language)
+        self._spelling_rows = np.fromiter(spelt.values(), np.intp)
+        columns = dict(zip(lists, count()))
+        named = [(columns[name], row) for test, row in listed.items() for name in test.values]
+        self._list_columns, self._list_rows = np.array(named, np.intp).reshape(-1, 2).T.copy()
+        self._closed = {
+            name: (np.fromiter(group.values(), np.intp), _tagged(list(group), name))
             for name, group in groups.items()
-            if name != "word"
         }
-        self._spelling = _Spelling(list(groups.get("word", ())), language)
 
-        self.token_rows = dict(zip(tokens, rows, strict=False))
+        self.token_rows = {Token((test,)): row for test, row in test_rows.items()}
+        self.token_rows[Token(())] = ANY_ROW
+        compound = [token for token in tokens if token not in self.token_rows]
+        self._size = (first := ANY_ROW + 1 + len(test_rows)) + len(compound)
+        self._compound = slice(first, self._size)
+        self.token_rows |= zip(compound, count(first))
         needs = [
-            (row, test_rows[_plain(test)], test.negated)
-            for token, row in self.token_rows.items()
+            (self.token_rows[token], test_rows[_plain(test)], test.negated)
+            for token in compound
             for test in token.tests
         ]
         self._needs = np.array(needs, dtype=np.intp).reshape(-1, 3)
-        self._first_token, self._size = len(test_rows) + 1, len(test_rows) + 1 + len(tokens)
-        # For each list with phrases: the row of those of two tokens, and the longest's length.
+        self.phrase_lists = [phrase.list_name for phrase in phrases]
+        # For each list with phrases: the row for length 0, and the longest's length.
         self.phrase_rows: dict[str, tuple[int, int]] = {}
-        for name in (phrase.list_name for phrase in phrases):
-            if (longest := min(lexicon.holding(name).lists[name].longest, LONGEST_MATCH)) > 1:
-                self.phrase_rows[name] = self._size, longest
+        for name in self.phrase_lists:
+            if (longest := min(lists[name].longest, LONGEST_MATCH)) > 1:
+                self.phrase_rows[name] = self._size - 2, longest
                 self._size += longest - 1
 
     def table(self, shard: Shard) -> Table:
         """Evaluate every predicate on every token of the shard."""
-        table = np.zeros((self._size, len(shard.tokens) // 16 + 3), dtype=np.uint16)
-        kernels.set_bits(table, EDGE_ROW, shard.tokens.sentence_bounds)
-        for name, row in self._first_rows.items():
-            if name == "word":
-                kernels.fill_rows(table, row, self._spelling.truths(shard.forms), shard.form)
-            else:
-                kernels.fill_rows(table, row, self._truths[name], shard.codes(name))
-        for name, rows in self.list_rows.items():
-            if shard.lexicon.holding(name) is not shard.lexicon:
-                for row in rows:
-                    kernels.set_bits(table, row, np.flatnonzero(~np.isnan(shard.word_scores(name))))
-        table[self._first_token : self._first_token + len(self.token_rows)] = 0xFFFF
+        table = np.zeros((self._size, len(shard.tokens) // 64 + 2), dtype=np.uint64)
+        table[ANY_ROW] = table[self._compound] = 2**64 - 1
+        edges = np.zeros(len(shard.tokens) + 1, np.intp)
+        edges[shard.tokens.sentence_bounds] = 1
+        kernels.fill_rows(table, *_EDGE_TEST, edges)
+        if self._spelling.width:
+            spelt = self._spelling.truths(shard.forms)
+            kernels.fill_rows(table, self._spelling_rows, spelt, shard.form)
+        listed = shard.listed.take(self._list_columns, 1)
+        kernels.fill_rows(table, self._list_rows, listed, shard.form)
+        for name, tests in self._closed.items():
+            kernels.fill_rows(table, *tests, shard.codes(name))
         kernels.narrow_rows(table, self._needs)
-        for name, (row, longest) in self.phrase_rows.items():
-            kernels.mark_phrases(table, row, longest, *shard.phrases(name)[0])
+        marked = defaultdict(list)
+        for name, (row, _) in self.phrase_rows.items():
+            lexicon = shard.lexicon.holding(name)
+            marked[lexicon].append((lexicon.columns[name], row))
+        for lexicon, lists in marked.items():
+            found = shard.phrases_of(lexicon)
+            kernels.mark_phrases(table, np.array(lists), found, lexicon.phrase_scores)
         return table
 
 
@@ -109,7 +120,7 @@ def features_of(pattern: Pattern) -> set[str]:
 
 
 def _plain(test: Test) -> Test:
-    return test._replace(negated=False)
+    return test._replace(negated=False) if test.negated else test
 
 
 def _leaves(pattern: Pattern) -> Iterator[Pattern]:
@@ -123,7 +134,7 @@ def _leaves(pattern: Pattern) -> Iterator[Pattern]:
             yield pattern
 
 
-def _tagged(tests: list[Test], feature: str) -> NDArray[np.uint8]:
+def _tagged(tests: list[Test], feature: str) -> Truths:
     """Tabulate the tests of a closed feature, as (codes, tests).
 
     A code is the index of a tag or, where several tags can hold, has a bit for each.
@@ -134,16 +145,7 @@ def _tagged(tests: list[Test], feature: str) -> NDArray[np.uint8]:
         held = [{tag for bit, tag in enumerate(tags) if code >> bit & 1} for code in codes]
     else:
         held = [{tag} for tag in tags]
-    return np.array([[bool(own & test.values) for test in tests] for own in held], dtype=np.uint8)
-
-
-def _listed(tests: list[Test], lexicon: Lexicon) -> NDArray[np.uint8]:
-    """Tabulate the `in` tests, as (the lexicon's words, tests)."""
-    truths = np.zeros((lexicon.size, len(tests)), dtype=np.uint8)
-    for column, test in enumerate(tests):
-        for name in test.values:
-            truths[~np.isnan(lexicon.scores[name]), column] = 1
-    return truths
+    return np.array([[bool(own & test.values) for test in tests] for own in held])
 
 
 class _Spelling(dict[str, bytes]):
@@ -161,21 +163,27 @@ class _Spelling(dict[str, bytes]):
                 pattern = re.compile("|".join(map(translate, test.globs)))
                 self.globs.append((column, test.feature, pattern))
         self.stems = any(test.feature == "stem" for test in tests)
+        self.any_glob = re.compile("|".join(glob.pattern for *_, glob in self.globs) or "(?!)")
+        self.stem_globs = any(feature == "stem" for _, feature, _ in self.globs)
+        self.none = bytes(self.width)
 
-    def truths(self, forms: Iterable[str]) -> NDArray[np.uint8]:
+    def truths(self, forms: Iterable[str]) -> Truths:
         if len(self) > _REMEMBERED_FORMS:
             self.clear()
         joined = bytearray().join(map(self.__getitem__, forms))
-        return np.frombuffer(joined, dtype=np.uint8).reshape(-1, self.width)
+        return np.frombuffer(joined, dtype=bool).reshape(-1, self.width)
 
     def __missing__(self, form: str) -> bytes:
-        strings = {"word": form, "stem": stemmer(self.language)(form) if self.stems else form}
-        passed = bytearray(self.width)
-        for feature, string in strings.items():
-            for column in self.exact[feature].get(string, ()):
+        stem = stemmer(self.language)(form) if self.stems else form
+        columns = self.exact["word"].get(form, []) + self.exact["stem"].get(stem, [])
+        if self.stem_globs or self.any_glob.match(form):
+            strings = {"word": form, "stem": stem}
+            columns += [at for at, feature, glob in self.globs if glob.match(strings[feature])]
+        found = self.none
+        if columns:
+            passed = bytearray(found)
+            for column in columns:
                 passed[column] = 1
-        for column, feature, pattern in self.globs:
-            if pattern.match(strings[feature]):
-                passed[column] = 1
-        self[form] = found = bytes(passed)
+            found = bytes(passed)
+        self[form] = found
         return found

@@ -1,10 +1,11 @@
 """Holds and indexes lists of words and phrases, each entry with a score."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
 from functools import cached_property
 from itertools import chain, count, repeat
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,7 @@ from goldspan.syntax.spelling import normal_form
 from goldspan.syntax.tokenizer import split_words
 from goldspan.syntax.tokens import Indexes
 
+T = TypeVar("T")
 Scores = NDArray[np.float32]
 
 _INNER_HYPHEN = re.compile(r"(?<=\w)-(?=\w)")
@@ -82,47 +84,21 @@ class WordList:
         """Count the tokens of the longest entry."""
         return max(map(len, self._split[1]), default=1)
 
-    @cached_property
-    def phrase_words(self) -> dict[str, int]:
-        """Number the tokens of the longer entries, from 1."""
-        return dict(zip(dict.fromkeys(chain.from_iterable(self._split[1])), count(1)))
-
-    @cached_property
-    def trie(self) -> tuple[Indexes, Indexes, Indexes, Scores]:
-        """Build a trie of the longer entries, in four arrays.
-
-        They hold each first word's node, the sorted edges `node * words + word`, the node that each
-        edge leads to, and each node's score.
-        """
-        phrases, numbers = self._split[1], self.phrase_words
-        size = len(numbers) + 1
-        edges: dict[int, int] = {}
-        scores = np.full(sum(map(len, phrases)) + 1, np.nan, dtype=np.float32)
-        for phrase, score in phrases.items():
-            node = 0
-            for word in phrase:
-                node = edges.setdefault(node * size + numbers[word], len(edges) + 1)
-            scores[node] = score
-        keys = sorted(edges)
-        columns = [edges.get(word, 0) for word in range(size)], keys, [edges[key] for key in keys]
-        roots, sorted_edges, targets = (np.array(column, dtype=np.intp) for column in columns)
-        return roots, sorted_edges, targets, scores
-
 
 class Lexicon:
-    """Numbers the words of all of a pack's lists together, so that a word is looked up once."""
+    """Numbers the entries of all of a pack's lists together, so that each is looked up once.
+
+    `scores` has a row for each word and `phrase_scores` for each longer entry. Both have a column
+    for each list, with NaN where it lacks the entry. Row 0 is for all that no list has.
+    """
 
     def __init__(self, lists: Mapping[str, WordList]) -> None:
-        self.lists = lists
-        words = chain.from_iterable(chain(each.words, each.phrase_words) for each in lists.values())
-        self._rows = dict(zip(dict.fromkeys(words), count(1)))
-        self.size = len(self._rows) + 1
-        self.scores = {name: self._column(each.words, np.nan) for name, each in lists.items()}
-        self.phrase_words = {
-            name: self._column(each.phrase_words, 0).astype(np.intp)
-            for name, each in lists.items()
-            if each.phrase_words
-        }
+        self.columns = dict(zip(lists, count()))
+        words, phrases = ([each._split[at] for each in lists.values()] for at in (0, 1))
+        numbers = _numbered(chain.from_iterable(phrases))
+        self._rows = _numbered(chain(*words, *numbers))
+        self.scores, self.phrase_scores = _scores(words, self._rows), _scores(phrases, numbers)
+        self.trie = self._trie(numbers)
         self._apart: Lexicon | None = None
 
     def growing(self, lists: Mapping[str, WordList]) -> "Lexicon":
@@ -136,13 +112,54 @@ class Lexicon:
 
     def holding(self, list_name: str) -> "Lexicon":
         """Return the lexicon that has the list's current entries: this one, or the one apart."""
-        return self._apart if self._apart and list_name in self._apart.lists else self
+        return self._apart if self._apart and list_name in self._apart.columns else self
 
     def rows(self, words: Iterable[str]) -> Indexes:
-        """Return each word's place in `scores` and `phrase_words`, or 0 if no list has it."""
+        """Return each word's row of `scores`."""
         return np.fromiter(map(self._rows.get, words, repeat(0)), np.intp)
 
-    def _column(self, values: Mapping[str, float], missing: float) -> Scores:
-        column = np.full(self.size, missing, dtype=np.float32)
-        column[self.rows(values)] = np.fromiter(values.values(), np.float32)
-        return column
+    def current_scores(self, rows_in: Callable[["Lexicon"], Indexes]) -> Scores:
+        """Return the scores (words, lists) of some words, given their rows in any lexicon."""
+        scores = self.scores.take(rows_in(self), 0)
+        if apart := self._apart:
+            columns = [self.columns[name] for name in apart.columns]
+            scores[:, columns] = apart.scores.take(rows_in(apart), 0)
+        return scores
+
+    def _trie(self, phrases: Mapping[tuple[str, ...], int]) -> tuple[Indexes, ...]:
+        """Build a trie of the phrases, in four arrays.
+
+        They hold each first word's node, a hash table of the edges `node * words + word`, the node
+        that each slot's edge leads to, and the phrase that ends at each node.
+        """
+        size, rows, ends = len(self.scores), self._rows, []
+        edges: dict[int, int] = {}
+        for phrase in phrases:
+            node = 0
+            for word in phrase:
+                node = edges.setdefault(node * size + rows[word], len(edges) + 1)
+            ends.append(node)
+        roots, ending = np.zeros(size, np.intp), np.zeros(len(edges) + 1, np.intp)
+        ending[ends] = list(phrases.values())
+        slots, targets = [0] * (4 * len(edges) + 1), [0] * (4 * len(edges) + 1)
+        for edge, node in edges.items():
+            if edge < size:
+                roots[edge] = node
+                continue
+            slot = edge % len(slots)
+            while slots[slot]:
+                slot = (slot + 1) % len(slots)
+            slots[slot], targets[slot] = edge, node
+        return roots, np.array(slots, np.intp), np.array(targets, np.intp), ending
+
+
+def _numbered(entries: Iterable[T]) -> dict[T, int]:
+    return dict(zip(dict.fromkeys(entries), count(1)))
+
+
+def _scores(lists: list[Any], rows: Mapping[Any, int]) -> Scores:
+    scores = np.full((len(rows) + 1, len(lists)), np.nan, dtype=np.float32)
+    for column, entries in enumerate(lists):
+        own = np.fromiter(map(rows.__getitem__, entries), np.intp, len(entries))
+        scores[own, column] = np.fromiter(entries.values(), np.float32, len(entries))
+    return scores

@@ -92,7 +92,7 @@ def _table(context: MatchContext, label: str, own: Candidates | None) -> Candida
     found = listing.search(_TRIAL)
     proposals = [(Rule(name=_TRIAL, weight=0.0), found)]
     parsed = {text: parse_pattern(text, Phrase) for shape in shapes for _, text in shape}
-    trial = replace(context, pack=replace(pack, parsed=pack.parsed | parsed))
+    trial = replace(context, pack=replace(pack, parsed=parsed))
     for shape in shapes:
         rule = msgspec.convert({"name": _TRIAL, "weight": 0.0, **dict(shape)}, Rule)
         proposals.append((rule, trial.find(rule, every=True)))
@@ -102,8 +102,7 @@ def _table(context: MatchContext, label: str, own: Candidates | None) -> Candida
         context, label, [*inherited, *proposals, (proposals[0][0], always)]
     )
 
-    odds = sum(everything.evidence.values(), np.full(everything.ranges.size, pack.bias(label)))
-    certain = everything.confidence == 1
+    odds, certain = everything.odds, everything.confidence == 1
     correct = np.isin(everything.ranges.codes(), gold.codes())
     rows = (
         (odds > _HOPELESS)
@@ -118,9 +117,7 @@ def _table(context: MatchContext, label: str, own: Candidates | None) -> Candida
     measures = [sparse.csc_matrix(measure(context, cue, ranges)[:, None]) for cue in cues]
     return CandidateTable(
         label=label,
-        candidates=replace(
-            everything, ranges=ranges, proposed=everything.proposed[:, rows], evidence={}
-        ),
+        candidates=replace(everything, ranges=ranges, proposed=everything.proposed[:, rows]),
         review=review,
         odds=odds[rows].astype(float),
         threshold=pack.threshold(label),

@@ -8,14 +8,16 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
+from goldspan.rules.matcher.compiler import CompiledPatterns
 from goldspan.rules.matcher.pattern import Pattern
-from goldspan.rules.matcher.token_predicates import TokenPredicates
 from goldspan.rules.matcher.wordlist import Lexicon, WordList
 from goldspan.rules.terms import TermFinder, Terms
 from goldspan.syntax.language import ENGLISH, ENGLISH_WORDS
 
-from .schema import SECTIONS, Conditions, Cue, LinkCue, ListMiner, Rule, Shifter, Veto
+from .schema import SECTIONS, Conditions, Cue, LinkCue, ListMiner, Repeats, Rule, Shifter, Veto
 
 T = TypeVar("T")
 
@@ -85,20 +87,19 @@ class Pack:
         return Lexicon(self.lists)
 
     @cached_property
-    def predicates(self) -> TokenPredicates:
-        """Collect the tests that the patterns make of tokens."""
-        return TokenPredicates(self.parsed.values(), self.lexicon, self.language)
+    def matcher(self) -> CompiledPatterns:
+        """Compile the patterns."""
+        return CompiledPatterns(self.parsed, self.lists, self.language)
 
     def frozen(self, mined: dict[str, WordList]) -> "Pack":
         """Return a copy with the `mined` lists and no `adapt`, which shares what is compiled."""
         pack = replace(self, lists=self.lists | mined, adapt=[])
         pack.lexicon = self.lexicon.growing(mined)
         # Of a mined list, a compiled pattern knows only how long its longest phrase is.
-        lengths = [
-            words.longest for name, words in mined.items() if name in self.predicates.list_rows
-        ]
-        pack.predicates, pack._compiled = self.once(
-            ("frozen", *lengths), lambda: (pack.predicates, pack._compiled)
+        named = self.matcher.predicates.phrase_lists
+        lengths = [words.longest for name, words in mined.items() if name in named]
+        pack.matcher, pack._compiled = self.once(
+            ("frozen", *lengths), lambda: (pack.matcher, pack._compiled)
         )
         return pack
 
@@ -127,10 +128,11 @@ class Pack:
             ("concerning", section, label), lambda: [p for p in parts if p.concerns(label)]
         )
 
-    def spreads(self, label: str) -> bool:
-        """Say whether one span of the label can bear on another, which takes a second pass."""
+    def repeated(self, label: str) -> set[Repeats]:
+        """Return which earlier spans can bear on those of the label, in a second pass."""
         return self.once(
-            ("spreads", label), lambda: any(p.repeats and p.concerns(label) for p in self.parts)
+            ("repeated", label),
+            lambda: {part.repeats for part in self.parts if part.repeats and part.concerns(label)},
         )
 
     def once(self, key: Hashable, compile: Callable[[], T]) -> T:
@@ -158,6 +160,10 @@ class Pack:
     def sentiment_weight(self, name: str) -> float:
         """Return the weight of a window or link cue, or 0 if the pack has none."""
         return self._sentiment_weights.get(name, 0.0)
+
+    def sentiment_weights(self, names: tuple[str, ...]) -> NDArray[np.float64]:
+        """Return the weights of several windows or link cues."""
+        return self.once(names, lambda: np.array([self.sentiment_weight(name) for name in names]))
 
     @cached_property
     def _sentiment_weights(self) -> dict[str, float]:

@@ -53,11 +53,11 @@ class Conditions(_Strict, kw_only=True):
 
 
 SECTIONS = ("adapt", "rules", "vetoes", "cues", "shifters", "links")
-_WINDOWS = ("own-words", "words-before", "words-after", "phrase", "clause", "sentence", "review")
+WINDOWS = ("own-words", "words-before", "words-after", "phrase", "clause", "sentence", "review")
 # The weights that `sentiment` may hold, beside those of the link cues.
 SENTIMENT_WEIGHTS = (
     *("linked", "neutral-if-linked"),
-    *(prefix + name for prefix in ("", "opinion-") for name in ("lean", "neutral", *_WINDOWS)),
+    *(prefix + name for prefix in ("", "opinion-") for name in ("lean", "neutral", *WINDOWS)),
     *(
         order + suffix
         for order in ("target-first", "opinion-first")

@@ -1,15 +1,14 @@
 """Links each opinion to its target: a span near it in its sentence, or the whole."""
 
-from collections.abc import Iterator
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from goldspan.rules.matcher.kernels import add_weights
 from goldspan.rules.matcher.ranges import Ranges, changes
 from goldspan.rules.matcher.wordlist import Scores
-from goldspan.rules.pack.model import JOINED_PATTERN, Pack
-from goldspan.rules.pack.schema import Conditions, LinkCue
+from goldspan.rules.pack.model import JOINED_PATTERN
+from goldspan.rules.pack.schema import Conditions
 from goldspan.rules.spans.conditions import MatchContext
 from goldspan.syntax.tokens import Indexes, Mask
 
@@ -18,6 +17,13 @@ WHOLE = -1
 _NEAREST, _MOST_JOINED = 2, 5
 # In tokens. Cues read all that lies between the two, which in an endless sentence is quadratic.
 _FARTHEST = 200
+_OFFSETS = np.arange(-_NEAREST, _NEAREST)
+_ORDERS = ("target-first", "opinion-first", "whole")
+_MEASURES = [
+    order + suffix
+    for order in _ORDERS[:2]
+    for suffix in ("", "-distance", "-past-targets", "-past-opinions")
+]
 
 
 class Pairs(NamedTuple):
@@ -44,9 +50,9 @@ def link(context: MatchContext, opinions: Ranges, targets: Ranges) -> Pairs:
 def choose_targets(context: MatchContext, opinions: Ranges, targets: Ranges) -> Pairs:
     """Pair each opinion with the one candidate that has the most evidence."""
     pairs = candidate_pairs(context, opinions, targets)
+    names, values = link_evidence(context, opinions, targets, pairs)
     odds = np.zeros(len(pairs.opinion), dtype=np.float32)
-    for name, rows, values in link_evidence(context, opinions, targets, pairs):
-        odds[rows] += values * np.float32(context.pack.sentiment_weight(name))
+    add_weights(odds, values, context.pack.sentiment_weights(names).astype(np.float32))
     order = np.lexsort((-odds, pairs.opinion))
     return pairs.where(order[changes(pairs.opinion[order])])
 
@@ -55,45 +61,44 @@ def candidate_pairs(context: MatchContext, opinions: Ranges, targets: Ranges) ->
     """Pair each opinion with the whole, and then each with its nearest targets."""
     sentence = context.shard.tokens.sentence
     every = np.arange(opinions.size)
-    opinion = every.repeat(2 * _NEAREST)
-    following = np.searchsorted(targets.first, opinions.first)
-    target = (following[:, None] + np.arange(-_NEAREST, _NEAREST)).ravel()
-    near = Pairs(opinion, target).where((target >= 0) & (target < targets.size))
-    here, there = opinions.first[near.opinion], targets.first[near.target]
-    near = near.where((sentence[here] == sentence[there]) & (abs(here - there) <= _FARTHEST))
-    return Pairs.joined([Pairs(every, np.full_like(every, WHOLE)), near])
+    near = targets.first.searchsorted(opinions.first)[:, None] + _OFFSETS
+    opinion, place = ((near >= 0) & (near < targets.size)).nonzero()
+    target = near[opinion, place]
+    here, there = opinions.first[opinion], targets.first[target]
+    close = (sentence[here] == sentence[there]) & (abs(here - there) <= _FARTHEST)
+    whole = Pairs(every, np.full(opinions.size, WHOLE))
+    return Pairs.joined([whole, Pairs(opinion[close], target[close])])
 
 
 def link_evidence(
     context: MatchContext, opinions: Ranges, targets: Ranges, pairs: Pairs
-) -> Iterator[tuple[str, Indexes, Scores | float]]:
-    """Yield each weight's name, the rows of `pairs` that it bears on, and its feature values."""
-    rows = np.arange(opinions.size, len(pairs.opinion))
-    opinion, target = pairs.where(rows)
-    leads = targets.first[target] < opinions.first[opinion]
-    first = np.where(leads, targets.last[target], opinions.last[opinion]) - 1
-    last = np.maximum(np.where(leads, opinions.first[opinion], targets.first[target]), first) + 1
-    stretches = Ranges(first, last)
-    seen = {"whole": (np.arange(opinions.size), opinions)}
-    for order, chosen in (("target-first", leads), ("opinion-first", ~leads)):
-        own = stretches.where(chosen)
-        seen[order] = rows[chosen], own
-        yield order, rows[chosen], 1.0
-        yield f"{order}-distance", rows[chosen], np.log(own.last - own.first, dtype=np.float32)
-        for name, spans in (("targets", targets), ("opinions", opinions)):
-            inside = np.searchsorted(spans.first, own.last - 1) > np.searchsorted(
-                spans.first, own.first, "right"
-            )
-            yield f"{order}-past-{name}", rows[chosen], inside.astype(np.float32)
-    for order, (own_rows, own) in seen.items():
-        cues = context.compile(order, partial(_cues, context.pack, order))
-        holds = context.check(cues, own)
-        for row in np.flatnonzero(holds.any(1)).tolist():
-            yield cues.parts[row].name, own_rows[holds[row]], 1.0
+) -> tuple[tuple[str, ...], Scores]:
+    """Return the weights' names, and the values that they weigh, as (names, pairs)."""
+    cues, wholes = context.pack.links, opinions.size
+    opinion, target = opinions.where(pairs.opinion[wholes:]), targets.where(pairs.target[wholes:])
+    leads = target.first < opinion.first
+    first = np.where(leads, target.last, opinion.last) - 1
+    # The first token of the later span.
+    later = np.maximum(np.maximum(opinion.first, target.first), first)
+    measures = np.ones((4, len(first)), dtype=np.float32)
+    measures[1] = np.log(later + 1 - first, dtype=np.float32)
+    for row, spans in enumerate((targets, opinions), 2):
+        measures[row] = spans.first.searchsorted(later) > spans.first.searchsorted(first, "right")
 
+    def describe() -> tuple[tuple[str, ...], Indexes]:
+        orders = np.array([_ORDERS.index(cue.order) for cue in cues], dtype=np.intp)
+        return (*_MEASURES, *(cue.name for cue in cues)), orders[:, None]
 
-def _cues(pack: Pack, order: str) -> list[LinkCue]:
-    return [cue for cue in pack.links if cue.order == order]
+    names, cue_orders = context.pack.once("link cues", describe)
+    orders = np.full(len(pairs.opinion), _ORDERS.index("whole"))
+    orders[wholes:] = ~leads
+    seen = Ranges(
+        np.concatenate((opinions.first, first)), np.concatenate((opinions.last, later + 1))
+    )
+    values = np.zeros((len(names), len(orders)), dtype=np.float32)
+    values[:4, wholes:], values[4:8, wholes:] = measures * leads, measures * ~leads
+    values[8:] = context.check(context.compile("links", cues.copy), seen, 0, cue_orders == orders)
+    return names, values
 
 
 def _share(context: MatchContext, best: Pairs, opinions: Ranges, targets: Ranges) -> Pairs:
@@ -106,6 +111,8 @@ def _share(context: MatchContext, best: Pairs, opinions: Ranges, targets: Ranges
     # Entry i says whether target i is joined to the one before it.
     joined = np.zeros(targets.size + 1, dtype=bool)
     joined[1:-1] = context.holds(Conditions(name=JOINED_PATTERN, match=pattern), gaps)
+    if not joined.any():
+        return best
     joined[1:-1] &= sentence[gaps.first] == sentence[gaps.last - 1]
     free = np.ones(targets.size + 1, dtype=bool)
     free[best.target] = False

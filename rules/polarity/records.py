@@ -1,7 +1,8 @@
 """Carries spans from records to token ranges, and their sentiment back."""
 
 from collections.abc import Sequence
-from itertools import compress, pairwise
+from itertools import chain, compress, pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from .linking import WHOLE
 from .targets import POLARITIES, PolarityResult
 
 OPINION = "Opinion"
+_EDGES = attrgetter("start"), attrgetter("end")
 
 
 class PlacedSpans(NamedTuple):
@@ -46,20 +48,18 @@ def without_sentiment(review: Review) -> Review:
 
 def place_spans(tokens: Tokens, reviews: Sequence[Review]) -> tuple[PlacedSpans, PlacedSpans]:
     """Find the tokens of the opinions and of the targets, leaving out spans that touch none."""
-    spans = [span for review in reviews for span in review.spans or ()]
-    counts = np.array([len(review.spans or ()) for review in reviews], dtype=np.intp)
+    own = [review.spans or [] for review in reviews]
+    spans = list(chain.from_iterable(own))
+    counts = np.fromiter(map(len, own), np.intp, len(own))
     review = np.arange(len(reviews)).repeat(counts)
-    number = np.arange(len(spans)) - (np.cumsum(counts) - counts)[review]
-    shifts = np.cumsum([0, *(len(text) + 1 for text in tokens.texts)])
-    starts = np.array([span.start for span in spans], dtype=np.intp) + shifts[review]
-    ends = np.array([span.end for span in spans], dtype=np.intp) + shifts[review]
-    shift = shifts[tokens.text]
-    ranges = Ranges(
-        np.searchsorted(tokens.end + shift, starts, "right"),
-        np.searchsorted(tokens.start + shift, ends),
-    )
-    order = np.argsort(ranges.first, kind="stable")
-    order = order[(ranges.last > ranges.first)[order]]
+    number = np.arange(len(spans)) - (counts.cumsum() - counts)[review]
+    # Offsets of different reviews are kept apart, so that one search serves them all.
+    shift, token_shift = review << 32, tokens.text << 32
+    starts, ends = (np.fromiter(map(edge, spans), np.intp, len(spans)) + shift for edge in _EDGES)
+    first = (tokens.end + token_shift).searchsorted(starts, "right")
+    ranges = Ranges(first, (tokens.start + token_shift).searchsorted(ends))
+    order = first.argsort(kind="stable")
+    order = order[(ranges.last > first)[order]]
     is_opinion = np.array([span.label == OPINION for span in spans], dtype=bool)[order]
     placed = PlacedSpans(spans, review, number, ranges)
     return placed.where(order[is_opinion]), placed.where(order[~is_opinion])
@@ -78,10 +78,10 @@ def links_by_review(
 ) -> list[list[Link]]:
     """Turn the shard's links into `Link`s between span indexes, one list for each review."""
     opinion, target = reading.links
-    numbers = np.append(targets.number, WHOLE)[target].tolist()
+    numbers = np.concatenate((targets.number, [WHOLE]))[target].tolist()
     columns = numbers, opinions.number[opinion].tolist(), _named(reading.link_polarities)
     links = [Link(None if t == WHOLE else t, o, p) for t, o, p in zip(*columns, strict=True)]
-    edges = np.searchsorted(opinions.review[opinion], np.arange(reviews + 1)).tolist()
+    edges = opinions.review[opinion].searchsorted(np.arange(reviews + 1)).tolist()
     return [links[low:high] for low, high in pairwise(edges)]
 
 

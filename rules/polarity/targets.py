@@ -7,8 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from goldspan.corpora.record import Polarity
-from goldspan.rules.matcher.ranges import Ranges, distinct
+from goldspan.nets.compiling import Array, interpretable
+from goldspan.rules.matcher.ranges import NO_RANGES, Ranges
 from goldspan.rules.pack.model import CONTRAST_PATTERN, PAUSE_PATTERN
+from goldspan.rules.pack.schema import WINDOWS
 from goldspan.rules.spans.conditions import MatchContext
 from goldspan.syntax.tokens import Indexes
 
@@ -20,6 +22,7 @@ NEGATIVE, NEUTRAL, POSITIVE, CONFLICT = range(4)
 _NEAR_TOKENS, _CLAUSE_TOKENS, _SENTENCE_TOKENS = 4, 20, 40
 # An opinion this strong keeps its sign whatever stands around it, and can cause a conflict.
 _STRONG_VALENCE = 0.9
+_OPINION_WINDOWS = tuple(f"opinion-{name}" for name in WINDOWS)
 
 Odds = NDArray[np.float64]
 
@@ -50,40 +53,42 @@ def read_sentiment(context: MatchContext, opinions: Ranges, targets: Ranges) -> 
     A target's log odds are `lean` plus, for each window, its weight times the valences in it. Both
     kinds of ranges must be in order of their starts, and the pack must read sentiment.
     """
-    weight = context.pack.sentiment_weight
+    pack, count = context.pack, targets.size
+    weight = pack.sentiment_weight
     ranges, listed, times, plus, _ = find_valences(context)
     # Whole thousandths keep the sums exact, so a review's neighbours cannot sway them.
     thousandths = np.zeros(len(context.shard.tokens) + 1, dtype=np.int64)
     thousandths[ranges.first + 1] = np.rint((listed * times + plus) * 1000)
-    sums = np.cumsum(thousandths)
-
-    def total(tokens: Ranges) -> Odds:
-        return (sums[tokens.last] - sums[tokens.first]) / 1000
+    sums = thousandths.cumsum()
+    # The targets and then the opinions are read together.
+    spans = Ranges(*map(np.concatenate, zip(targets, opinions, strict=True)))
+    low, high, scale = _around(context, spans)
+    totals = (sums[high] - sums[low]) / 1000
+    totals[-1] *= scale
+    said = totals[0, count:].copy()
 
     links = link(context, opinions, targets)
-    odds = np.full(targets.size, weight("lean"))
-    for name, rows, tokens, scale in target_windows(context, opinions, targets, links):
-        odds += weight(name) * np.bincount(rows, total(tokens) * scale, targets.size)
     aimed = links.where(links.target != WHOLE)
-    has_opinion = np.bincount(aimed.target, minlength=targets.size) > 0
-    scores, polarities = _decide(
-        odds, weight("neutral") + has_opinion * weight("neutral-if-linked")
-    )
+    linked = said[aimed.opinion]
+    lean, neutral = np.empty((2, spans.size))
+    lean[:count] = weight("lean") + weight("linked") * np.bincount(aimed.target, linked, count)
+    lean[count:], neutral[count:] = weight("opinion-lean"), weight("opinion-neutral")
+    neutral[:count] = weight("neutral")
+    neutral[aimed.target] += weight("neutral-if-linked")
+    totals[:, :count] *= pack.sentiment_weights(WINDOWS)[:, None]
+    totals[:, count:] *= pack.sentiment_weights(_OPINION_WINDOWS)[:, None]
+    totals[0] += lean
+    # Unlike `sum`, this adds in the same order however many spans there are.
+    scores, decided = _decide(totals.cumsum(0)[-1], neutral)
 
-    said = total(opinions)
-    for_, against = (
-        np.bincount(aimed.target, sign * said[aimed.opinion] >= _STRONG_VALENCE, targets.size) > 0
-        for sign in (1, -1)
-    )
+    polarities, verdicts = decided[:count], decided[count:]
+    for_, against = np.zeros((2, count), dtype=bool)
+    for_[aimed.target[linked >= _STRONG_VALENCE]] = True
+    against[aimed.target[linked <= -_STRONG_VALENCE]] = True
     polarities[for_ & against & (polarities == NEUTRAL)] = CONFLICT
-
-    opinion_odds = np.full(opinions.size, weight("opinion-lean"))
-    for name, _, tokens, scale in opinion_windows(context, opinions):
-        opinion_odds += weight(name) * total(tokens) * scale
-    verdicts = _decide(opinion_odds, weight("opinion-neutral"))[1]
     verdicts[said >= _STRONG_VALENCE], verdicts[said <= -_STRONG_VALENCE] = POSITIVE, NEGATIVE
     return PolarityResult(
-        scores, polarities, links, verdicts[links.opinion], thousandths[1:] / 1000
+        scores[:count], polarities, links, verdicts[links.opinion], thousandths[1:] / 1000
     )
 
 
@@ -93,50 +98,73 @@ def target_windows(
     """Yield the windows of the targets: their linked opinions, and the text around them."""
     aimed = links.where(links.target != WHOLE)
     yield Window("linked", aimed.target, opinions.where(aimed.opinion))
-    yield from _around(context, targets, "")
+    yield from _named(context, targets, WINDOWS)
 
 
 def opinion_windows(context: MatchContext, opinions: Ranges) -> Iterator[Window]:
     """Yield the windows of text around the opinions."""
-    return _around(context, opinions, "opinion-")
+    return _named(context, opinions, _OPINION_WINDOWS)
 
 
-def _around(context: MatchContext, spans: Ranges, prefix: str) -> Iterator[Window]:
-    shard, (first, last), rows = context.shard, spans, np.arange(spans.size)
-
-    def reach(start: Indexes, stop: Indexes, tokens: int) -> Ranges:
-        return Ranges(np.maximum(start, first - tokens), np.minimum(stop, last + tokens))
-
-    def between(pattern: str) -> tuple[Indexes, Indexes]:
-        edges = shard.once(("edges", pattern), lambda: _edges(context, pattern))
-        following = edges.searchsorted(first, "right")
-        return edges[following - 1], np.maximum(edges[following], last)
-
-    phrase, clause = between(PAUSE_PATTERN), between(CONTRAST_PATTERN)
-    near = reach(*phrase, _NEAR_TOKENS)
-    sentence = reach(shard.sentence_start[first], shard.sentence_end[first], _SENTENCE_TOKENS)
-    review = Ranges(shard.review_start[first], shard.review_end[first])
-    yield Window(prefix + "own-words", rows, spans)
-    yield Window(prefix + "words-before", rows, Ranges(near.first, first))
-    yield Window(prefix + "words-after", rows, Ranges(last, near.last))
-    yield Window(prefix + "phrase", rows, reach(*phrase, _CLAUSE_TOKENS))
-    yield Window(prefix + "clause", rows, reach(*clause, _CLAUSE_TOKENS))
-    yield Window(prefix + "sentence", rows, sentence)
-    yield Window(prefix + "review", rows, review, 1 / np.sqrt(review.last - review.first + 50))
+def _named(context: MatchContext, spans: Ranges, names: tuple[str, ...]) -> Iterator[Window]:
+    low, high, scale = _around(context, spans)
+    for name, first, last in zip(names, low, high, strict=True):
+        own = scale if name == names[-1] else 1.0
+        yield Window(name, np.arange(spans.size), Ranges(first, last), own)
 
 
-def _edges(context: MatchContext, name: str) -> Indexes:
-    """Find where a sentence starts, or a match of the pack's pattern of this name."""
-    pack, edges = context.pack, context.shard.tokens.sentence_bounds
-    if (pattern := pack.patterns.get(name)) is None:
-        return edges
-    return distinct(np.concatenate((edges, context.search(pattern).first)))
+def _around(context: MatchContext, spans: Ranges) -> tuple[Indexes, Indexes, Odds]:
+    """Return where each of the WINDOWS starts and ends for each span, and the last one's scale."""
+    patterns = map(context.pack.patterns.get, (PAUSE_PATTERN, CONTRAST_PATTERN))
+    marks = [(context.search(each) if each else NO_RANGES).first for each in patterns]
+    low, high = _windows(context.shard.bounds, *marks, *spans)
+    return low, high, 1 / np.sqrt(high[-1] - low[-1] + 50)
 
 
-def _decide(odds: Odds, neutral: Odds | float) -> tuple[Odds, Indexes]:
+@interpretable
+def _windows(
+    bounds: Array, pauses: Array, contrasts: Array, first: Array, last: Array
+) -> tuple[Array, Array]:
+    low, high = np.empty((7, len(first)), np.intp), np.empty((7, len(first)), np.intp)
+    pause = contrast = 0
+    for i in range(len(first)):
+        start, stop = first[i], last[i]
+        opening, end = bounds[0, start], bounds[1, start]
+        pause, phrase, phrase_end = _between(pauses, pause, start, stop, opening, end)
+        contrast, clause, clause_end = _between(contrasts, contrast, start, stop, opening, end)
+        low[0, i], high[0, i] = start, stop
+        low[1, i], high[1, i] = max(phrase, start - _NEAR_TOKENS), start
+        low[2, i], high[2, i] = stop, min(phrase_end, stop + _NEAR_TOKENS)
+        low[3, i] = max(phrase, start - _CLAUSE_TOKENS)
+        high[3, i] = min(phrase_end, stop + _CLAUSE_TOKENS)
+        low[4, i] = max(clause, start - _CLAUSE_TOKENS)
+        high[4, i] = min(clause_end, stop + _CLAUSE_TOKENS)
+        low[5, i] = max(opening, start - _SENTENCE_TOKENS)
+        high[5, i] = min(end, stop + _SENTENCE_TOKENS)
+        low[6, i], high[6, i] = bounds[2, start], bounds[3, start]
+    return low, high
+
+
+@interpretable
+def _between(
+    marks: Array, following: int, start: int, stop: int, opening: int, end: int
+) -> tuple[int, int, int]:
+    """Move `following` to the first mark after `start`. Also return the stretch that holds it."""
+    while following and marks[following - 1] > start:
+        following -= 1
+    while following < len(marks) and marks[following] <= start:
+        following += 1
+    opening = max(opening, marks[following - 1]) if following else opening
+    end = min(end, marks[following]) if following < len(marks) else end
+    return following, opening, max(end, stop)
+
+
+def _decide(odds: Odds, neutral: Odds) -> tuple[Odds, Indexes]:
     """Return each score, p(positive) - p(negative), and the likeliest polarity.
 
     p(positive) = sigmoid(odds - neutral), and p(negative) = sigmoid(-odds - neutral).
     """
-    positive, negative = (1 / (1 + np.exp((neutral - s * odds).clip(-30, 30))) for s in (1, -1))
-    return positive - negative, np.argmax([negative, 1 - positive - negative, positive], axis=0)
+    against = neutral + np.multiply.outer((1, 0, -1), odds)
+    chances = 1 / (1 + np.exp(np.maximum(np.minimum(against, 30), -30)))
+    chances[NEUTRAL] = 1 - chances[POSITIVE] - chances[NEGATIVE]
+    return chances[POSITIVE] - chances[NEGATIVE], chances.argmax(0)

@@ -38,7 +38,7 @@ def find_valences(context: MatchContext) -> Valences:
             parts = [shifters[row] for row in rows].copy
             shifted[rows] = seen.check(seen.compile(("shifters", ignore), parts), own)
     times, plus = np.ones(ranges.size, np.float32), np.zeros(ranges.size, np.float32)
-    for row in np.flatnonzero(shifted.any(1)):
+    for row in shifted.any(1).nonzero()[0]:
         shifter, chosen = shifters[row], shifted[row].nonzero()[0]
         times[chosen] *= shifter.times
         plus[chosen] = plus[chosen] * shifter.times + shifter.plus
@@ -62,18 +62,18 @@ def _without_emphasis(context: MatchContext) -> tuple[MatchContext, Indexes]:
 def _for_shifters(pack: Pack) -> Pack:
     """Keep only the shifters' patterns, so that the tokens are not tested for all the others."""
     sources = [getattr(shifter, key, None) for shifter in pack.shifters for key in PATTERN_FIELDS]
-    small = replace(pack, parsed={source: pack.parsed[source] for source in sources if source})
-    small.lexicon = pack.lexicon
-    return small
+    return replace(pack, parsed={source: pack.parsed[source] for source in sources if source})
 
 
 def _longest_entries(context: MatchContext) -> tuple[Ranges, Scores]:
     shard = context.shard
     scores, (phrases, of_phrases) = shard.word_scores(POLARITY_LIST), shard.phrases(POLARITY_LIST)
     ends = np.arange(1, len(scores) + 1)
-    rows = (phrases.last <= shard.sentence_end[phrases.first]).nonzero()[0]
-    rows = rows[changes(phrases.first[rows][::-1])[::-1]]
-    scores[phrases.first[rows]], ends[phrases.first[rows]] = of_phrases[rows], phrases.last[rows]
+    if phrases.size:
+        rows = (phrases.last <= shard.sentence_end[phrases.first]).nonzero()[0]
+        rows = rows[changes(phrases.first[rows][::-1])[::-1]]
+        at = phrases.first[rows]
+        scores[at], ends[at] = of_phrases[rows], phrases.last[rows]
     first = (~np.isnan(scores)).nonzero()[0]
     last = ends[first]
     # A phrase takes its words' place.

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import attrgetter
 
 from goldspan.corpora import Span
 from goldspan.rules.catalog.imdbpy import LOOKED_UP_LABELS, Imdbpy
@@ -64,16 +65,29 @@ class Engine:
         self, context: MatchContext, labels: list[str], earlier: dict[str, Candidates]
     ) -> tuple[dict[str, Candidates], dict[str, Candidates]]:
         """Score `labels` anew, and return all candidates before and after the always lists."""
+        spread = self._spreading(context)
         by_rules = earlier | self._score(context, labels, earlier)
         scored = self._resolve(context, by_rules)
         context.accepted = {label: each.ranges.where(each.kept) for label, each in scored.items()}
         context.vetoed = {
-            label: longest(each.ranges.where(each.vetoed)) for label, each in scored.items()
+            label: longest(each.ranges.where(each.vetoed))
+            for label, each in scored.items()
+            if each.vetoes
         }
-        if again := [label for label in self.labels if scored and self.pack.spreads(label)]:
+        spread |= self._spreading(context)
+        if again := [label for label in self.labels if scored and label in spread]:
             by_rules = by_rules | self._score(context, again, scored)
             scored = self._resolve(context, by_rules)
         return by_rules, scored
+
+    def _spreading(self, context: MatchContext) -> set[str]:
+        """Return the labels whose `repeats` have something to repeat."""
+        return {
+            label
+            for label in self.labels
+            for repeats in self.pack.repeated(label)
+            if context.earlier(repeats).size
+        }
 
     def _with_catalog(
         self, context: MatchContext, by_rules: dict[str, Candidates], scored: dict[str, Candidates]
@@ -127,10 +141,14 @@ class Engine:
         """Return each rule's proposals, and the log odds of those that the `listed` pack kept."""
         proposals: list[Proposal] = []
         odds = {}
+        found = context.shard.once((self.pack.matcher, "rules"), lambda: self._search(context))
         for rule in self.pack.concerning("rules", label):
             if context.cannot_hold(rule):
                 continue
-            if rule.listed and rule.name in LISTED_RULES:
+            if rule.name in found:
+                ranges = context.look_up(rule, found[rule.name])
+                ranges = ranges if rule.every else longest(ranges)
+            elif rule.listed and rule.name in LISTED_RULES:
                 read = partial(read_as_names, context, rule, rule.listed)
                 ranges, odds[rule.name] = context.shard.once(
                     (rule.name, context.user_catalog), read
@@ -144,20 +162,30 @@ class Engine:
                 proposals.append((function.rule, context.shard.once(id(function), find)))
         return proposals, odds
 
+    def _search(self, context: MatchContext) -> dict[str, Ranges]:
+        """Search at once for all rules but those that wait for a catalogue or a title."""
+        rules = self.pack.rules
+        own = context.compile("rules", lambda: [r for r in rules if not (r.listed or r.title)])
+        return {
+            rule.name: each for rule, each in zip(own.parts, context.search_all(own), strict=True)
+        }
+
 
 def kept_spans(tokens: Tokens, scored: Sequence[Candidates]) -> list[list[Span]]:
     """Turn the kept candidates into each review's spans, in order."""
     spans: list[list[Span]] = [[] for _ in tokens.texts]
     for each in scored:
-        texts, starts, ends = locate(tokens, each.ranges.where(each.kept))
-        names = [each.rules[number].name for number in each.source[each.kept].tolist()]
-        confidences = each.confidence[each.kept].astype(float).round(2).tolist()
+        if not len(rows := each.kept.nonzero()[0]):
+            continue
+        texts, starts, ends = locate(tokens, each.ranges.where(rows))
+        names = [each.rules[number].name for number in each.source[rows].tolist()]
+        confidences = each.confidence[rows].astype(float).round(2).tolist()
         for text, start, end, name, confidence in zip(
             texts, starts, ends, names, confidences, strict=True
         ):
             spans[text].append(Span(start, end, each.label, source=name, confidence=confidence))
     for found in spans:
-        found.sort(key=lambda span: span.start)
+        found.sort(key=attrgetter("start"))
     return spans
 
 

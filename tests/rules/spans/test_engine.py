@@ -126,7 +126,7 @@ def test_adapting_again_shares_what_is_compiled_and_nothing_that_was_mined(pack,
     ]:
         assert found(labeller.label([probe, f"say {said}!"])[0]) == expected
     tea, jam = (labeller.adapted(labeller.label(f"say {w}!"))[0].pack for w in ("tea", "jam"))
-    assert tea.predicates is jam.predicates
+    assert tea.matcher is jam.matcher
     assert tea.lexicon.scores is labeller.pack.lexicon.scores
 
 
