@@ -80,7 +80,7 @@ def has_row(start, printed):
 
 
 def test_every_benchmark_is_run_here():
-    # label.py runs skweak_peer.py.
+    # label.py runs skweak_peer.py, and the tests with a server run rounds.py.
     others = {"flair_tagger.py", "rounds.py", "skweak_peer.py"}
     assert {path.name for path in BENCHMARKS.glob("*.py")} == {r.split()[0] for r in RUNS} | others
 
@@ -97,10 +97,3 @@ def test_flair(script):
     if "Skipped flair" in printed:
         pytest.skip("flair is not installed")
     assert has_row("restaurants", printed), printed
-
-
-@pytest.mark.server
-def test_rounds(script, monkeypatch):
-    for name in ("GOLDSPAN_STUDIO_HOME", "LABEL_STUDIO_URL", "LABEL_STUDIO_API_KEY"):
-        monkeypatch.setenv(name, "")  # So that what the script changes is put back.
-    assert has_row("pull +CPU", script(BENCHMARKS / "rounds.py"))
