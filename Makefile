@@ -25,7 +25,7 @@ test-scripts: .venv/.dev
 
 # Installs Label Studio (about 1 GB) and needs Chromium on PATH.
 test-server: .venv/.dev
-	$(BIN)/pytest -m server
+	OMP_NUM_THREADS=1 $(BIN)/pytest tests/annotate/rounds/server -m server
 
 # Downloads a small language model (270 MB), and asks it through `transformers serve`.
 test-llm: .venv/.dev
