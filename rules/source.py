@@ -118,6 +118,10 @@ class SpanSource:
         """
         return where_read(self.reads, self._label_and_check, reviews)
 
+    def annotate_all(self, reviews: Iterable[Review]) -> list[Review]:
+        """Label any number of reviews in this process, a shard at a time."""
+        return [one for shard in self.shards(reviews) if shard for one in self.annotate(shard)[0]]
+
     def add_sentiment(self, reviews: list[Review]) -> tuple[list[Review], Analysis | None]:
         """Give the spans of one shard polarity and links, in place of any that they have."""
         raise GoldspanError(f"{name_of(self)} cannot give polarity to spans that it did not mark.")

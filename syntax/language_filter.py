@@ -25,13 +25,20 @@ class LanguageError(GoldspanError):
 
 def main_languages(reviews: Sequence[Review]) -> list[str]:
     """Return the languages that a model learns from these reviews, the commonest first."""
-    counts = Counter(language_of(review) for review in reviews if review.text)
+    written = [review for review in reviews if review.text]
+    codes = [language_of(review) for review in written]
+    counts = Counter(codes)
+    # Texts that are too short to tell alone pass for English, and can be told together.
+    passed = [
+        review.text[0].lower() + review.text[1:40]  # A capital would mark a name.
+        for review, code in zip(written, codes, strict=True)
+        if code == ENGLISH and not review.language
+    ]
+    together = detect_language(" ".join(passed[:: len(passed) // 50 + 1]))
+    counts[ENGLISH] -= len(passed)
+    counts[together] += len(passed)
     least = _LEAST_SHARE * counts.total()
-    found = [code for code, count in counts.most_common() if count >= least]
-    # Texts that are too short to tell alone can be told together.
-    spread = [review for review in reviews[:: len(reviews) // 50 + 1] if not review.language]
-    together = detect_language(" ".join(review.text[:40] for review in spread))
-    return found if together == ENGLISH else list(dict.fromkeys([together, *found]))
+    return [code for code, count in counts.most_common() if count and count >= least]
 
 
 def has_learned(languages: list[str], code: str) -> bool:

@@ -40,7 +40,7 @@ NEVER_IMPORTED = {
     "sentencepiece": "transformers",
 }
 # Modules that are part of another package's installation.
-COMES_WITH = {"distributed": "dask"}
+COMES_WITH = {"distributed": "dask", "huggingface_hub": "transformers"}
 
 
 def imports_in(source, package):

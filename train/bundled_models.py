@@ -1,6 +1,8 @@
 """The taggers that come with goldspan, by name. Importing this loads none."""
 
+import json
 from hashlib import file_digest
+from importlib.util import find_spec
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Literal
@@ -67,6 +69,23 @@ def model_folder(model: str | PathLike[str]) -> Path:
 def is_bundled(folder: Path) -> bool:
     """Say whether a folder is that of a bundled tagger."""
     return any(folder.resolve() == each.resolve() for each in BUNDLED_MODELS.values())
+
+
+def has_transformers() -> bool:
+    """Say whether the `encoders` extra is installed, without the slow import."""
+    return find_spec("transformers") is not None
+
+
+def is_at_hand(name: str) -> bool:
+    """Say whether a bundled tagger with an encoder opens with nothing to install or download."""
+    if not has_transformers():
+        return False
+    from huggingface_hub import try_to_load_from_cache
+
+    encoder = json.loads((BUNDLED_MODELS[name] / "tagger.json").read_bytes())["settings"]["encoder"]
+    return Path(encoder).is_dir() or isinstance(
+        try_to_load_from_cache(encoder, "model.safetensors"), str
+    )
 
 
 def digest_model(model: str | PathLike[str]) -> bytes:

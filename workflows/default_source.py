@@ -8,6 +8,7 @@ from goldspan.rules.spans.adapting import first_reviews
 from goldspan.syntax.language import ENGLISH, language_of
 from goldspan.syntax.language_filter import LanguageError, main_languages, name_languages
 from goldspan.train.bundled_models import BUNDLED_MODELS, MOVIE, MULTILINGUAL, REVIEWS
+from goldspan.train.foreign_reviews import ForeignReviews
 
 from .domain import choose_pack
 from .routing import LanguageRouter
@@ -27,8 +28,9 @@ def choose_source(
     """Choose by the reviews' domain and languages, say so, and return all the reviews again.
 
     English reviews of films get the pack `movie`, or without `film_rules` the tagger of that name.
-    Other English reviews get `reviews`, and the rest `reviews-multilingual`. `films` settles the
-    domain, if the caller knows it. Taggers are loaded on `device`.
+    Other English reviews get `reviews`, and the rest `reviews-multilingual`, unless they are too
+    few for its download. `films` settles the domain, if the caller knows it. Taggers are loaded on
+    `device`.
     """
     # Only a list can be sampled from end to end.
     first, reviews = (reviews, reviews) if isinstance(reviews, Sequence) else first_reviews(reviews)
@@ -42,11 +44,15 @@ def choose_source(
         films = choose_pack(english) == MOVIE
     name = MOVIE if films else REVIEWS
     by_rules = films and film_rules
+    others = ForeignReviews()
+    others.add(len(foreign), len(sample))
     if sample:
         option = f"--{'rules' if by_rules else 'model'} {name}"
-        note(_choice(option if english else None, films, foreign))
+        note(_choice(option if english else None, films, foreign * others.are_read))
     source = open_rules(name) if by_rules else load(BUNDLED_MODELS[name], device=device)
-    router = LanguageRouter(source, None if by_rules else name, usual, bool(foreign), device)
+    router = LanguageRouter(
+        source, None if by_rules else name, usual, bool(foreign), device, others
+    )
     if len(foreign) > len(english):
         try:
             router.load_multilingual()

@@ -2,7 +2,8 @@
 
 import os
 import platform
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from functools import partial
 from importlib import metadata
 from typing import TYPE_CHECKING
 
@@ -56,10 +57,11 @@ class Diagnosis(Result, Struct):
         return frame_of(CheckResult, self.findings)
 
 
-def doctor() -> Diagnosis:
+def doctor(download: Collection[str] = ()) -> Diagnosis:
     """Check which extras are installed, and whether the bundled models run.
 
     Running the models also compiles their kernels, so the next command starts quickly.
+    `download` names bundled taggers whose encoders are fetched and tried too.
     """
     needs = [Requirement(line) for line in metadata.requires("goldspan") or ()]
     groups = {"core": [need for need in needs if need.marker is None]} | {
@@ -67,7 +69,9 @@ def doctor() -> Diagnosis:
     }
     packages = {need.name: _version(need.name) for group in groups.values() for need in group}
     findings = [_check_group(name, group, packages) for name, group in groups.items()]
-    trials = {"rules": _label, "tagger": _tag, "device": _device, "Label Studio": _studio}
+    trials: dict[str, Callable[[], tuple[str, str]]] = {"rules": _label, "tagger": _tag}
+    trials |= {"device": _device, "Label Studio": _studio}
+    trials |= {name: partial(_tag, name) for name in download}
     findings += [_try(name, trial) for name, trial in trials.items()]
     return Diagnosis(
         metadata.version("goldspan"),
@@ -120,10 +124,10 @@ def _label() -> tuple[str, str]:
     return _found(len(Labeller()(_SENTENCE).spans or ()), "the movie pack")
 
 
-def _tag() -> tuple[str, str]:
+def _tag(model: str | None = None) -> tuple[str, str]:
     from .sources import load
 
-    return _found(len(load(device="cpu")(_SENTENCE).spans or ()), "the bundled tagger")
+    return _found(len(load(model, device="cpu")(_SENTENCE).spans or ()), "the bundled tagger")
 
 
 def _found(spans: int, who: str) -> tuple[str, str]:

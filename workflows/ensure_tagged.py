@@ -159,8 +159,7 @@ class Tagging:
         schema = place / _SCHEMA if _SCHEMA in held else None
         loaded = cls(rules, model, schema=schema, workers=workers, progress=progress)
         if reference and loaded.source:
-            loaded.source = router = LanguageRouter(loaded.source, None, reference.language, True)
-            router.load_multilingual()
+            loaded.source = LanguageRouter(loaded.source, usual=reference.language, mixed=True)
         loaded._chosen = False
         return loaded
 

@@ -6,13 +6,19 @@ from goldspan.cli.output import json_option, note, print_json, print_table
 
 
 @click.command()
+@click.option(
+    "--download",
+    type=click.Choice(["reviews-best", "reviews-multilingual"]),
+    multiple=True,
+    help="Fetch this model's encoder now, and try it.",
+)
 @json_option
-def doctor(as_json: bool) -> None:
+def doctor(download: tuple[str, ...], as_json: bool) -> None:
     """Say what is installed and what is missing."""
     from goldspan.workflows.doctor import doctor as diagnose
 
     note("Trying the bundled models. The first run compiles them, which can take a minute.")
-    found = diagnose()
+    found = diagnose(download)
     if as_json:
         print_json(found)
     else:

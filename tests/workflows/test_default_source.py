@@ -4,7 +4,9 @@ import sys
 import pytest
 
 import goldspan
-from goldspan.corpora import GoldspanError, Review, shards
+from goldspan.corpora import GoldspanError, Review, Span, shards
+from goldspan.syntax.language_filter import main_languages
+from goldspan.train import bundled_models
 from goldspan.train.bundled_models import BUNDLED_FOLDER, MULTILINGUAL
 from goldspan.workflows import routing
 from goldspan.workflows.ensure_tagged import Tagging
@@ -48,8 +50,16 @@ def loads(monkeypatch, tmp_path):
 @pytest.fixture
 def not_cached(monkeypatch):
     """The real multilingual tagger, whose encoder is neither in the cache nor within reach."""
-    monkeypatch.setattr(routing, "BUNDLED_MODELS", {MULTILINGUAL: BUNDLED_FOLDER / MULTILINGUAL})
+    real = {MULTILINGUAL: BUNDLED_FOLDER / MULTILINGUAL}
+    monkeypatch.setattr(routing, "BUNDLED_MODELS", real)
+    monkeypatch.setattr(bundled_models, "BUNDLED_MODELS", real)
     monkeypatch.setattr("goldspan.train.tagger.storage.is_bundled", lambda folder: True)
+
+
+@pytest.fixture
+def not_at_hand(monkeypatch):
+    """The stand-in for the multilingual tagger, as if it had to be downloaded."""
+    monkeypatch.setattr("goldspan.train.foreign_reviews.is_at_hand", lambda name: False)
 
 
 @pytest.mark.parametrize(
@@ -93,6 +103,64 @@ def test_each_review_goes_to_a_model_for_its_language(cli):
 def test_a_short_text_is_in_the_language_of_its_file(cli):
     records, _ = run(cli, "tag", [*SPANISH * 3, "Horrible", "Excelente!", HOTEL[0]])
     assert [record["language"] for record in records[-3:]] == ["es", "es", "en"]
+
+
+def test_a_short_text_in_a_file_of_many_languages_takes_no_stray_one(cli):
+    others = ["फोन की बैटरी बहुत अच्छी है लेकिन कैमरा खराब है। डिलीवरी तेज़ थी।", "房间很差。"]
+    records, _ = run(cli, "tag", [HOTEL[0][:20], "Nice design", *others, "Super"])
+    assert [record["language"] for record in records] == ["en", "en", "hi", "zh", "en"]
+
+
+def test_texts_that_are_too_short_to_tell_alone_are_told_together():
+    texts = ["Excelente", "Recomendado", "Perfecto", "Buenísimo", "Precioso", "Cómodo y barato"]
+    assert main_languages([Review(id=text, text=text) for text in texts]) == ["es"]
+
+
+def test_a_stray_review_starts_no_download_and_is_kept_and_counted(cli, loads, not_at_hand):
+    records, said = run(cli, "tag", [*HOTEL * 30, SPANISH[0]])
+    assert not loads.read_text()
+    assert all(record["spans"] for record in records[:-1])
+    assert (records[-1]["language"], "spans" in records[-1]) == ("es", False)
+    assert "--model reviews-multilingual" not in said
+    assert "goldspan doctor --download reviews-multilingual" in said
+    assert "left unlabelled: 1" in said
+
+
+def test_a_stray_review_is_tagged_if_its_model_is_at_hand(cli):
+    records, _ = run(cli, "tag", [*HOTEL * 30, SPANISH[0]])
+    assert words(records[-1]) == ["cama", "horrible"]
+
+
+def test_a_language_that_becomes_common_is_tagged_from_its_shard_on(
+    tmp_path, monkeypatch, not_at_hand, caplog
+):
+    monkeypatch.setattr(shards, "_SHARD_REVIEWS", 60)
+    monkeypatch.setattr("goldspan.rules.spans.adapting.ADAPT_REVIEWS", 60)
+    path = lines(tmp_path, [SPANISH[0], *[HOTEL[0]] * 125, *SPANISH])
+    for workers in (1, 3):
+        goldspan.tag(path, tmp_path / f"{workers}.jsonl", workers=workers)
+    assert (tmp_path / "1.jsonl").read_bytes() == (tmp_path / "3.jsonl").read_bytes()
+    tagged = list(goldspan.read_reviews(tmp_path / "1.jsonl"))
+    assert [at for at, review in enumerate(tagged) if not review.spans] == [0]
+    assert "Run this again" in caplog.text
+
+
+def test_a_stray_review_that_came_tagged_needs_no_encoder_for_a_schema(not_at_hand, caplog):
+    def tagged(text, term):
+        start = text.index(term)
+        return Review(id=text, text=text, spans=[Span(start, start + 4, "Feature", "negative")])
+
+    reviews = [*[tagged(HOTEL[0], "room")] * 60, tagged(SPANISH[0], "cama")]
+    first, *_, last = Tagging(schema={"categories": ["room", "price"]})(reviews)
+    assert first.spans[0].category == "room"
+    assert (last.spans, last.aspect_categories) == (reviews[-1].spans, None)
+    first, *_, last = Tagging(schema={"labels": ["Room", "Staff"]})(reviews)
+    assert (first.spans[0].label, last.spans) == ("Room", None)
+    assert "not matched with the schema" in caplog.text
+    kept = goldspan.tag(
+        reviews[-3:], model="reviews", keep_spans=True, schema={"categories": ["a"]}
+    )
+    assert kept[-1].aspect_categories is None
 
 
 def test_a_late_foreign_review_loads_the_encoder_once_for_all_workers(tmp_path, monkeypatch, loads):

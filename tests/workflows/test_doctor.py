@@ -37,6 +37,14 @@ def test_what_is_broken_fails_the_command(cli, installed, monkeypatch, tmp_path)
     assert re.search(r"numpy>=2[.\d]+ \(found 1.20\)", broken[0])
 
 
+def test_a_model_that_is_named_is_fetched_and_tried(cli, monkeypatch):
+    tried = []
+    monkeypatch.setattr(doctor, "_tag", lambda model=None: tried.append(model) or ("ok", ""))
+    found = json.loads(cli("doctor", "--download", "reviews-multilingual", "--json").stdout)
+    assert tried == [None, "reviews-multilingual"]
+    assert found["findings"][-1]["name"] == "reviews-multilingual"
+
+
 def test_every_extra_is_described():
     extras = metadata.metadata("goldspan").get_all("Provides-Extra")
     assert set(extras) - {"all", "dev"} == set(doctor.EXTRAS)

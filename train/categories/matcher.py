@@ -9,6 +9,7 @@ import numpy as np
 from goldspan.corpora import Review
 from goldspan.corpora.schema import Definition
 from goldspan.syntax.language import ENGLISH, detect_language, language_of
+from goldspan.train.aspects.similarity import english
 
 from . import known
 from .embedders import ENGLISH_ENCODER, LETTERS, MULTILINGUAL_ENCODER, WORDS, Vectors, embed
@@ -32,9 +33,9 @@ _NAME_BREAK = re.compile(r"[_#/]+|(?<=[a-z])(?=[A-Z])")
 Embedders = tuple[str, ...]
 
 
-def choose_embedders(english: bool, encoder: bool) -> Embedders:
+def choose_embedders(in_english: bool, encoder: bool) -> Embedders:
     """Return the embedders for English or other text. English needs an `encoder` only if asked."""
-    if not english:
+    if not in_english:
         return (MULTILINGUAL_ENCODER,)
     return (WORDS, ENGLISH_ENCODER) if encoder else (WORDS,)
 
@@ -61,8 +62,8 @@ class Matcher:
 
     def __init__(self, definitions: Mapping[str, Definition], *, encoder: bool = False) -> None:
         self.names, self.encoder = list(definitions), encoder
-        self._phrases = [_phrases(name, each) for name, each in definitions.items()]
-        self.in_english = detect_language(". ".join(p[0] for p in self._phrases)) == ENGLISH
+        self._phrases = [phrases_of(name, each) for name, each in definitions.items()]
+        self.in_english = _in_english([each[0] for each in self._phrases])
         self._phrases += [[each, each] for each in _FILLERS[len(self.names) - 1 :]]
         self._vectors: dict[str, list[Vectors]] = {}
 
@@ -71,20 +72,24 @@ class Matcher:
 
         A score is a logit: 0 is no better than the others, and 2 or more is a clear fit.
         """
-        english = list(map(self._is_english, reviews))
+        kinds = list(map(self.is_english, reviews))
         found = np.zeros((len(passages), len(self.names)), np.float32)
-        for kind in set(english):
-            rows = [row for row, each in enumerate(passages) if english[each.review] == kind]
+        for kind in set(kinds):
+            rows = [row for row, each in enumerate(passages) if kinds[each.review] == kind]
             if rows:
                 own = [passages[row] for row in rows]
                 embedders = choose_embedders(kind, self.encoder)
                 found[rows] = self.logits(own, {e: embed_passages(own, e) for e in embedders})
         return found
 
+    def is_english(self, review: Review) -> bool:
+        """Say whether both the definitions and this review are in English."""
+        return self.in_english and language_of(review) == ENGLISH
+
     def prepare(self, reviews: Sequence[Review]) -> bool:
         """Load what these reviews need, and say whether anything was not loaded before."""
         before = len(self._vectors)
-        for kind in set(map(self._is_english, reviews)):
+        for kind in set(map(self.is_english, reviews)):
             for embedder in choose_embedders(kind, self.encoder):
                 self._embedded(embedder)
         return len(self._vectors) > before
@@ -96,6 +101,11 @@ class Matcher:
             shares = known.load_known(known.BUNDLED).probabilities(vectors[WORDS], self._likeness)
             scores += _KNOWN_WEIGHT * (shares - _KNOWN_USUAL)
         return scores
+
+    def nearness(self, terms: Vectors) -> Vectors:
+        """Return the cosine between the word vectors of `terms` and each definition."""
+        definitions = self._embedded(WORDS)[: len(self.names)]
+        return np.column_stack([_blend(terms @ phrases.T) for phrases in definitions])
 
     @cached_property
     def _likeness(self) -> Vectors:
@@ -112,15 +122,12 @@ class Matcher:
             )
             # A sentence is compared with the whole definition. Its parts are short, and are also
             # compared with the name, and with the nearest phrase or example.
-            fit = (cosines[..., 0] + cosines[..., 1] + cosines[..., 1:].max(-1)) / 3
+            fit = _blend(cosines)
             fit[:, 3] = cosines[:, 3, 0]
             columns.append((fit * weights).sum(1))
         scores = np.stack(columns, 1)
         centred: Vectors = (scores - scores.mean(1, keepdims=True))[:, : len(self.names)]
         return centred
-
-    def _is_english(self, review: Review) -> bool:
-        return self.in_english and language_of(review) == ENGLISH
 
     def _embedded(self, embedder: str) -> list[Vectors]:
         if embedder not in self._vectors:
@@ -129,7 +136,21 @@ class Matcher:
         return self._vectors[embedder]
 
 
-def _phrases(name: str, definition: Definition) -> list[str]:
+def _blend(cosines: Vectors) -> Vectors:
+    """Average the cosines to a whole definition, to its name, and to its nearest phrase."""
+    mean: Vectors = (cosines[..., 0] + cosines[..., 1] + cosines[..., 1:].max(-1)) / 3
+    return mean
+
+
+def _in_english(definitions: list[str]) -> bool:
+    """Say whether definitions are in English, which may be all loanwords: `espresso`, `barista`."""
+    text = ". ".join(definitions)
+    if detect_language(text) == ENGLISH:
+        return True
+    return bool(english().find(re.findall(r"[^\W\d_]+", text.lower())).all())
+
+
+def phrases_of(name: str, definition: Definition) -> list[str]:
     """Return the whole definition, the name, and then each phrase and example."""
     words = _NAME_BREAK.sub(" ", name).lower()
     told = ", ".join(filter(None, (definition.description, *definition.examples)))

@@ -2,16 +2,18 @@
 
 from collections.abc import Collection, Sequence
 
+import numpy as np
 from msgspec.structs import replace
 
 from goldspan.corpora import Link, Review, Span
 from goldspan.corpora.mentions import normal_term
 from goldspan.corpora.schema import Schema
-from goldspan.syntax.language import ENGLISH, language_of
 from goldspan.train.aspects.spellings import term_key
 
-from .matcher import Matcher
+from .embedders import WORDS, embed
+from .matcher import Matcher, phrases_of
 from .passages import OPINION, Passage
+from .topics import DEFINES_WHOLE, NAMES_WHOLE, rival_cosines
 
 FEATURE = "Feature"
 # A schema's label with one of these names takes the Features that fit no other.
@@ -19,6 +21,8 @@ _CATCH_ALLS = ("feature", "other")
 # A Feature whose best score is lower fits no label. Word vectors give unrelated words higher scores
 # than the multilingual encoder does.
 _LEAST_IN_ENGLISH, _LEAST_MULTILINGUAL = 3.0, 0.5
+# In English a label's cosine may also be at most this much lower than that of a common topic.
+_RIVAL_MARGIN = 0.1
 
 
 class Relabeller:
@@ -26,8 +30,9 @@ class Relabeller:
 
     A span whose label the schema has, in any letter case, keeps it. A Feature gets the label whose
     name, description and examples it fits best, out of those that the spans' source did not look
-    for. If it fits none, it gets the label named Other or Feature, or else is dropped. An example
-    always gets its label. Any other span is dropped. `encoder` is as for `Matcher`.
+    for. If it fits none, it gets the label named Other or Feature, or else is dropped. A word for
+    the whole, such as `hotel`, fits only a label for the whole, and an example always gets its
+    label. Any other span is dropped. `encoder` is as for `Matcher`.
 
     >>> from goldspan.corpora import Span
     >>> from goldspan.corpora.schema import load_schema
@@ -52,7 +57,10 @@ class Relabeller:
             for example in (name, *definition.examples)
             if name != OPINION
         }
-        self._matcher = Matcher(self._wanted, encoder=encoder) if self._wanted else None
+        phrases = {name: phrases_of(name, each) for name, each in self._wanted.items()}
+        self._for_wholes = [n for n in phrases if any(map(DEFINES_WHOLE.search, phrases[n]))]
+        self._name_wholes = {n for n in phrases if any(map(NAMES_WHOLE.search, phrases[n]))}
+        self.matcher = Matcher(self._wanted, encoder=encoder) if self._wanted else None
 
     def __call__(self, reviews: Sequence[Review]) -> list[Review]:
         """Return copies of the reviews. Polarity and the links between the kept spans stay."""
@@ -83,8 +91,8 @@ class Relabeller:
 
     def _match(self, reviews: Sequence[Review]) -> dict[int, dict[int, str | None]]:
         """Return the label of each Feature, by the indexes of its review and its span."""
-        numbers = [n for n, review in enumerate(reviews) if self._open_labels(review)]
-        if not numbers or self._matcher is None:
+        numbers = [n for n, review in enumerate(reviews) if self.open_labels(review)]
+        if not numbers or self.matcher is None:
             return {}
         own = [reviews[number] for number in numbers]
         # A label says what a thing is, so only its words are read, and not what is said about it.
@@ -94,23 +102,26 @@ class Relabeller:
             for index, span in enumerate(review.spans or ())
             if span.label == FEATURE and (term := review.text[span.start : span.end])
         ]
-        allowed = [self._open_labels(review) for review in own]
-        least = [
-            _LEAST_IN_ENGLISH
-            if self._matcher.in_english and language_of(review) == ENGLISH
-            else _LEAST_MULTILINGUAL
-            for review in own
-        ]
+        allowed = [self.open_labels(review) for review in own]
+        scores = self.matcher.scores(own, passages)
+        english = np.array(list(map(self.matcher.is_english, own)))[[p.review for p in passages]]
+        fits = scores >= np.where(english, _LEAST_IN_ENGLISH, _LEAST_MULTILINGUAL)[:, None]
+        if english.any():
+            terms = embed([passage.term for passage in passages], WORDS)
+            near = self.matcher.nearness(terms) + _RIVAL_MARGIN >= rival_cosines(terms)[:, None]
+            fits &= near | ~english[:, None]
         matched: dict[int, dict[int, str | None]] = {}
-        for passage, row in zip(passages, self._matcher.scores(own, passages), strict=True):
-            scores = dict(zip(self._matcher.names, row.tolist(), strict=True))
-            best = max(allowed[passage.review], key=scores.__getitem__)
-            label = best if scores[best] >= least[passage.review] else self._catch_all
+        for passage, row, fit in zip(passages, scores.tolist(), fits.tolist(), strict=True):
+            names, open_ = self.matcher.names, allowed[passage.review]
+            best = max(map(names.index, open_), key=row.__getitem__)
+            label = names[best] if fit[best] else self._catch_all
+            if NAMES_WHOLE.search(passage.term) and label not in self._name_wholes:
+                label = next((n for n in self._for_wholes if n in open_), self._catch_all)
             label = self._examples.get(_key(passage.term), label)
             matched.setdefault(numbers[passage.review], {})[passage.span or 0] = label
         return matched
 
-    def _open_labels(self, review: Review) -> list[str]:
+    def open_labels(self, review: Review) -> list[str]:
         """List the labels that a review's Features may get: those that were not looked for."""
         found = {span.label for span in review.spans or ()}
         if FEATURE not in found:

@@ -5,9 +5,10 @@ from copy import copy
 from itertools import chain, islice
 
 import msgspec
+from msgspec import structs
 
 from goldspan.corpora import Location, Review, as_reviews
-from goldspan.corpora.categories import category_pairs
+from goldspan.corpora.categories import category_pairs, without_categories
 from goldspan.corpora.notes import note
 from goldspan.corpora.schema import Schema
 from goldspan.corpora.shards import shards
@@ -15,7 +16,9 @@ from goldspan.rules import Pack
 from goldspan.rules.labeller import plain_rules
 from goldspan.rules.source import SpanSource
 from goldspan.syntax import Analysis
-from goldspan.syntax.language_filter import is_read
+from goldspan.syntax.language import ENGLISH, language_of
+from goldspan.syntax.language_filter import Reads, is_read
+from goldspan.train.foreign_reviews import ForeignReviews, warn_of_too_few
 
 from .model import CategoryModel
 from .own_labels import Relabeller
@@ -49,16 +52,38 @@ class SchemaApplier:
         self._relabel = Relabeller(schema, encoder=encoder) if schema.labels else None
         for line in self._relabel.describe(source.labels) if self._relabel and source else ():
             note(line)
+        self._foreign = ForeignReviews()
+        self._matchers = [self._relabel.matcher] if self._relabel and self._relabel.matcher else []
+        if self.categories and not (self._keeps and getattr(source, "categories", None)):
+            self._matchers.append(self.categories.matcher)
 
     def __call__(self, reviews: list[Review]) -> list[Review]:
         """Return copies of the reviews with the schema's labels and categories."""
-        # Categories go first, since they draw on spans that the schema's labels may leave out.
-        lacking = [at for at, review in enumerate(reviews) if self._lacks_categories(review)]
-        if lacking and self.categories:
-            done = self.categories.annotate([reviews[at] for at in lacking], self._judge)
-            new = dict(zip(lacking, done, strict=True))
-            reviews = [new.get(at, review) for at, review in enumerate(reviews)]
-        return self._relabel(reviews) if self._relabel else reviews
+        matched = [review for review in reviews if self._needs_matching(review)]
+        if all(matcher.in_english for matcher in self._matchers):
+            foreign = sum(language_of(review) != ENGLISH for review in matched)
+            self._foreign.add(foreign, len(reviews))
+            if foreign and not self._foreign.are_read:
+                warn_of_too_few("are not matched with the schema")
+                return self.where_read(ENGLISH.__eq__, reviews)
+        return self._apply(reviews)
+
+    def where_read(self, reads: Reads, reviews: list[Review]) -> list[Review]:
+        """Apply the schema in the languages that `reads` accepts.
+
+        Another review gets no categories, and is left unlabelled if it needs labels.
+        """
+        left = {
+            at: self._unmatched(review)
+            for at, review in enumerate(reviews)
+            if self._needs_matching(review) and not is_read(reads, review)
+        }
+        done = iter(self._apply([each for at, each in enumerate(reviews) if at not in left]))
+        return [left[at] if at in left else next(done) for at in range(len(reviews))]
+
+    def prepare(self, reviews: list[Review]) -> bool:
+        """Load what these reviews will need, and say whether anything was not loaded before."""
+        return sum(matcher.prepare(reviews) for matcher in self._matchers) > 0
 
     def stream(self, reviews: Iterable[Review]) -> Iterator[Review]:
         """Apply the schema to any number of reviews, a shard at a time."""
@@ -73,6 +98,30 @@ class SchemaApplier:
                 else f"The schema has no {min(given - self._names)}, so categories are given anew."
             )
         return chain.from_iterable(map(self, shards(chain(first, rest))))
+
+    def _apply(self, reviews: list[Review]) -> list[Review]:
+        # Categories go first, since they draw on spans that the schema's labels may leave out.
+        lacking = [at for at, review in enumerate(reviews) if self._lacks_categories(review)]
+        if lacking and self.categories:
+            done = self.categories.annotate([reviews[at] for at in lacking], self._judge)
+            new = dict(zip(lacking, done, strict=True))
+            reviews = [new.get(at, review) for at, review in enumerate(reviews)]
+        return self._relabel(reviews) if self._relabel else reviews
+
+    def _needs_matching(self, review: Review) -> bool:
+        if review.spans is None:
+            return False
+        return self._lacks_categories(review) or self._lacks_labels(review)
+
+    def _unmatched(self, review: Review) -> Review:
+        if self._lacks_categories(review):
+            review = without_categories(review)
+        if self._lacks_labels(review):
+            return structs.replace(review, spans=None, links=None, marked=None)
+        return self._relabel([review])[0] if self._relabel else review
+
+    def _lacks_labels(self, review: Review) -> bool:
+        return bool(self._relabel and self._relabel.open_labels(review))
 
     def _lacks_categories(self, review: Review) -> bool:
         if self.categories is None:
@@ -93,22 +142,21 @@ class SchemaSource(SpanSource):
     def __init__(self, source: SpanSource, schema: Schema) -> None:
         self.source, self.schema = source, schema
         self.labels = list(schema.labels or source.labels)
-        self._apply = SchemaApplier(schema, source)
+        self._applier = SchemaApplier(schema, source)
 
     def label(self, reviews: list[Review], /) -> list[Review]:
         """Return the reviews with their spans."""
-        stream = self.shards(as_reviews(reviews, keep_spans=False))
-        return [review for shard in filter(None, stream) for review in self.annotate(shard)[0]]
+        return self.annotate_all(as_reviews(reviews, keep_spans=False))
 
     def annotate(self, reviews: list[Review]) -> tuple[list[Review], Analysis | None]:
         """Label one shard."""
         tagged, analysis = self.source.annotate(reviews)
-        return self._apply(tagged), analysis
+        return self._applier.where_read(self.reads, tagged), analysis
 
     def add_sentiment(self, reviews: list[Review]) -> tuple[list[Review], Analysis | None]:
         """Give the spans of one shard polarity and links, in place of any that they have."""
         tagged, analysis = self.source.add_sentiment(reviews)
-        return self._apply(tagged), analysis
+        return self._applier.where_read(self.reads, tagged), analysis
 
     def adapted(self, reviews: Iterable[Review]) -> tuple[SpanSource, Iterator[Review]]:
         """Return a copy whose source has learned from the first reviews, and all of them again."""
@@ -162,9 +210,8 @@ class SchemaSource(SpanSource):
 
     def shards(self, reviews: Iterable[Review]) -> Iterator[list[Review]]:
         """Cut the reviews into the source's shards, and load encoders here, not in each worker."""
-        model = None if getattr(self.source, "categories", None) else self._apply.categories
         for shard in self.source.shards(reviews):
-            if model and model.matcher.prepare([r for r in shard if is_read(self.reads, r)]):
+            if self._applier.prepare([review for review in shard if is_read(self.reads, review)]):
                 yield []
             yield shard
 
