@@ -1,6 +1,7 @@
 """Defines the schema, which names and describes a project's labels and aspect categories."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
@@ -15,6 +16,11 @@ SCHEMA_VERSION = 1
 # The most labels, or categories, that a schema may have.
 MAX_NAMES = 500
 _KEYS = ("version", "guideline", "labels", "categories")
+_ENTRY_KEYS = ("is", "description", "examples")
+_COMMA = re.compile("[,，、،]")
+# Without these signs, which would be slips in a mapping or a list, a text is names with commas.
+_ONLY_NAMES = re.compile(r"(?!-)[^:：]*[,，、،][^:：]*")
+_NAME_AND_MORE = re.compile(r"(.+?)(?: [-–—] |：)(.+)")
 
 # Makes the error for a problem at the place that some keys and indexes lead to.
 _Fail: TypeAlias = Callable[..., GoldspanError]
@@ -86,18 +92,25 @@ def load_schema(source: SchemaLike) -> Schema:
 def check_corpus(reviews: Iterable[Review], schema: Schema) -> None:
     """Refuse the first label or category that the schema lacks, if it lists any of that kind."""
     for review in reviews:
-        spans = review.spans or ()
-        categories = [span.category for span in spans]
-        categories += [each.category for each in review.aspect_categories or ()]
-        for kind, known, names in (
-            ("label", schema.labels, [span.label for span in spans]),
-            ("category", schema.categories, categories),
-        ):
-            if known and (name := next((n for n in names if n and n not in known), None)):
-                raise GoldspanError(
-                    f"Review {review.id!r} has the {kind} {name!r}, and the schema has only "
-                    f"{', '.join(known)}. Add it to the schema, or correct the corpus."
-                )
+        for kind, name, known in unknown_names(review, schema):
+            raise GoldspanError(
+                f"Review {review.id!r} has the {kind} {name!r}, and the schema has only "
+                f"{known}. Add it to the schema, or correct the corpus."
+            )
+
+
+def unknown_names(review: Review, schema: Schema) -> Iterator[tuple[str, str, str]]:
+    """Yield `label` or `category` with each name that the schema lacks, and those that it has."""
+    spans = review.spans or ()
+    categories = [span.category for span in spans]
+    categories += [each.category for each in review.aspect_categories or ()]
+    for kind, known, names in (
+        ("label", schema.labels, [span.label for span in spans]),
+        ("category", schema.categories, categories),
+    ):
+        for name in dict.fromkeys(names) if known else ():
+            if name and name not in known:
+                yield kind, name, ", ".join(known)
 
 
 def parse_schema(content: Any, fail: _Fail) -> Schema:
@@ -132,15 +145,22 @@ def check_keys(content: Mapping[str, Any], known: tuple[str, ...], fail: _Fail, 
 
 def _definitions(content: Mapping[str, Any], section: str, fail: _Fail) -> dict[str, Definition]:
     entries = content.get(section) or {}
-    found: list[tuple[Any, Any, tuple[str | int, ...]]] = []
+    if isinstance(entries, str) and _ONLY_NAMES.fullmatch(entries):
+        entries = _items(entries)
+    found: list[tuple[Any, Any, tuple[str | int, ...]]]
     if isinstance(entries, Mapping):
         found = [(name, entry, (section, name)) for name, entry in entries.items()]
     elif isinstance(entries, list | tuple):
-        for index, item in enumerate(entries):
-            pairs = item.items() if isinstance(item, Mapping) else [(item, "")]
-            found += [(name, entry, (section, index, name)) for name, entry in pairs]
+        found = [
+            (name, entry, (section, index, name))
+            for index, item in enumerate(entries)
+            for name, entry in _named(item, fail, section, index)
+        ]
     else:
-        problem = f"`{section}` must be a list, such as [a, b], or one `name: description` a line."
+        problem = (
+            f"`{section}` must be a list, such as [a, b], or one `name: description` a line, with "
+            "a plain colon and a space after it."
+        )
         raise fail(problem, section)
     if len(found) > MAX_NAMES:
         raise fail(f"`{section}` has {len(found):,} names, and the limit is {MAX_NAMES}.", section)
@@ -156,18 +176,44 @@ def _definitions(content: Mapping[str, Any], section: str, fail: _Fail) -> dict[
     return definitions
 
 
+def _named(item: Any, fail: _Fail, *at: str | int) -> Iterable[tuple[Any, Any]]:
+    """Return the names that one item of a list gives, each with its entry."""
+    if not isinstance(item, Mapping):
+        if isinstance(item, str) and (parts := _NAME_AND_MORE.fullmatch(item)):
+            problem = f"`{item}` may hold a description. Write `{parts[1]}: {parts[2]}`"
+            raise fail(f"{problem} or, if it is all one name, put a colon after it.", *at)
+        return [(item, "")]
+    entry = {key: value for key, value in item.items() if key in _ENTRY_KEYS}
+    others = [key for key in item if key not in entry]
+    if others == ["name"] and item["name"]:
+        return [(item["name"], entry)]
+    if entry and len(others) == 1 and not item[others[0]]:  # Its keys are indented too little.
+        return [(others[0], entry)]
+    return item.items()
+
+
+def _items(text: str) -> list[str]:
+    return list(filter(None, map(str.strip, _COMMA.split(text))))
+
+
 def _definition(name: str, entry: Any, fail: _Fail, at: tuple[str | int, ...]) -> Definition:
     entry = {"is": entry} if isinstance(entry, str) else to_builtins(entry)
+    if isinstance(entry, list | tuple) and all(isinstance(each, str) for each in entry):
+        entry = {"examples": entry}
     if not isinstance(entry, Mapping):
         problem = f"`{name}` needs a description, or {{is: a description, examples: [a, b]}}."
         raise fail(problem, *at)
     for key, value in entry.items():
-        if key not in ("is", "examples") and value == "":
+        if key not in _ENTRY_KEYS and value == "":
             raise fail(
                 f"a comma ends a value between {{ and }}. Quote the one before `{key}`.", *at
             )
-    check_keys(entry, ("is", "examples"), fail, *at)
-    description, examples = entry.get("is") or "", entry.get("examples") or ()
+    check_keys(entry, _ENTRY_KEYS, fail, *at)
+    if entry.get("is") and entry.get("description"):
+        raise fail(f"`{name}` has both `is` and `description`. Keep one.", *at, "description")
+    description = entry.get("is") or entry.get("description") or ""
+    if isinstance(examples := entry.get("examples") or (), str):
+        examples = _items(examples)
     if not isinstance(description, str):
         raise fail(f"`is` of `{name}` must be text.", *at, "is")
     if not isinstance(examples, list | tuple) or not all(isinstance(e, str) for e in examples):

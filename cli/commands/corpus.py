@@ -131,14 +131,11 @@ def check(
     """
     from msgspec.structs import asdict
 
-    from goldspan.corpora.schema import load_schema
     from goldspan.workflows.corpus.check import check as check_corpus
 
     _check_usage(inputs, model, round_)
     allowed = None if labels is None else [label.strip() for label in labels.split(",")]
-    if allowed is None and round_["schema"]:
-        allowed = list(load_schema(round_["schema"]).labels) or None
-    report = check_corpus(inputs, options, labels=allowed, progress=True)
+    report = check_corpus(inputs, options, labels=allowed, schema=round_["schema"], progress=True)
     result = asdict(report)
     if not as_json:
         _print_report(report)
@@ -231,6 +228,9 @@ def _print_report(report: "CorpusReport") -> None:
     rows += [(name, getattr(report, name)) for name in optional if getattr(report, name)]
     rows += [("characters in the longest", report.longest_characters)]
     rows += [(f"{name} spans", count) for name, count in (report.spans | report.polarities).items()]
+    rows += [(f"reviews that judge {name}", count) for name, count in report.categories.items()]
+    if report.languages.keys() - {"en"}:
+        rows += [(f"reviews in {code}", count) for code, count in report.languages.items()]
     print_table(["", "count"], rows)
     click.echo()
     shown: Counter[str] = Counter()

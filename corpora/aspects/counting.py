@@ -8,6 +8,7 @@ from msgspec import structs
 
 from goldspan.corpora.scoring.intervals import wilson_interval
 
+from .by_label import aspect_labels
 from .cells import AspectIndex, Cells, Indexes, leaders
 from .correction import BLAME, PRAISE, SILENT, Estimates, correct_counts
 from .summary import AspectScore, AspectSummary, CategoryScore, Correction, ItemSummary, Verdict
@@ -163,7 +164,10 @@ def _sizes(scope: Indexes, groups: Indexes) -> Indexes:
 def _members(
     score: AspectScore, aspects: Cells, categories: Cells, scope: Indexes
 ) -> list[AspectScore]:
-    """Score the commonest aspects within a category."""
+    """Score the commonest aspects within a category or, where those are labels, their terms."""
     inside = categories.of_row[: len(aspects.of_row)] == categories.names.index(score.aspect)
+    mentions = aspects.mentions
     own = AspectIndex(np.where(inside, aspects.of_row, -1), aspects.names)
-    return count(Cells(aspects.corpus, aspects.mentions, own), scope, _MEMBERS, 0)[0]
+    if not set(aspect_labels(mentions)).isdisjoint(aspects.names):
+        own = AspectIndex(np.where(own.of_row >= 0, mentions.term, -1), mentions.terms)
+    return count(Cells(aspects.corpus, mentions, own), scope, _MEMBERS, 0)[0]

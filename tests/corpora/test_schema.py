@@ -35,6 +35,24 @@ def test_every_way_to_define_a_name_reads_in_order(tmp_path):
     assert schema.guideline.startswith("Mark what")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "labels:\n  Room:\n    description: the room\n    examples: bed, shower",
+        "labels:\n  - name: Room\n    description: the room\n    examples: [bed, shower]",
+        "labels:\n  - Room:\n    is: the room\n    examples: [bed, shower]",
+    ],
+)
+def test_other_usual_ways_to_write_a_definition_read_the_same(tmp_path, text):
+    assert load(tmp_path, text).labels == {"Room": Definition("the room", ("bed", "shower"))}
+
+
+def test_commas_list_names_and_a_list_under_a_name_holds_examples(tmp_path):
+    schema = load(tmp_path, "labels: Room, Front desk\ncategories:\n  - A - b: [bed]")
+    assert list(schema.labels) == ["Room", "Front desk"]
+    assert schema.categories == {"A - b": Definition("", ("bed",))}
+
+
 def test_a_schema_survives_yaml_and_json(tmp_path):
     schema = load(tmp_path, HOTELS)
     assert load(tmp_path, schema.to_yaml()) == schema == load_schema(schema)
@@ -47,10 +65,13 @@ def test_a_schema_survives_yaml_and_json(tmp_path):
     [
         ("version: 2\nnew: key", "line 1: the version is 2.*Upgrade"),
         ("version: 1\nlables: [A]", "line 2: unknown key `lables`. Did you mean `labels`"),
-        ("labels: Room, Staff", "line 1: `labels` must be a list"),
+        ("labels:\n A:a, b\n B:c", "line 1: `labels` must be a list"),
+        ("labels:\n -A\n -B", "line 1: `labels` must be a list"),
+        ("labels:\n - A\n - B - the bed", "line 3: .* Write `B: the bed`"),
+        ("labels:\n - 房间：床", "line 2: .* Write `房间: 床`"),
         ("labels:\n - Room\n - room", "line 3: `room` stands twice"),
-        ("labels:\n A: a\n B: [x, y]", "line 3: `B` needs a description"),
-        ("labels:\n A:\n  is: a\n  examples: x, y", "line 4: `examples` of `A` must be a list"),
+        ("labels:\n A: a\n B: [[x]]", "line 3: `B` needs a description"),
+        ("labels:\n A:\n  is: a\n  examples: {x: y}", "line 4: `examples` of `A` must be a list"),
         ("labels:\n A: {is: beds, pillows}", "line 2: a comma ends a value"),
         ("- Room", "line 1: expected the keys"),
         ("", "line 1: expected one YAML document, such as `labels:`"),

@@ -15,10 +15,12 @@ from goldspan.corpora.schema import Definition, Schema
 
 from .embedders import MULTILINGUAL_ENCODER, WORDS, embed
 from .implied import IMPLIED
+from .topics import NAMES_WHOLE
 
 _ASPECTS, _CATEGORIES, _NAMED, _EXAMPLES = 100, 10, 4, 6
-# The mean cosine distance up to which two clusters of aspects are one.
-_DISTANCE = {WORDS: 0.76, MULTILINGUAL_ENCODER: 0.55}
+# The cosine from which an aspect joins a commoner one.
+_NEAR = {WORDS: 0.38, MULTILINGUAL_ENCODER: 0.6}
+_OVERALL = "overall"
 # The share of all mentions that makes a category.
 _LEAST_SHARE = 0.015
 _HEADING = (
@@ -28,24 +30,18 @@ _HEADING = (
 
 
 def propose_schema(scores: Sequence[AspectScore], mentions: Mentions) -> Schema:
-    """Cluster the commonest aspects in `scores`, and add those that the opinions often imply."""
-    from scipy.cluster.hierarchy import fcluster, linkage
-    from scipy.spatial.distance import squareform
-
+    """Group the commonest aspects in `scores`, and add those that the opinions often imply."""
     common = sorted(scores, key=lambda each: -each.reviews)[:_ASPECTS]
-    names, counts = [each.aspect for each in common], [each.reviews for each in common]
-    foreign = sum(each.reviews for each in common if each.aspect in mentions.foreign)
-    embedder = MULTILINGUAL_ENCODER if 10 * foreign > sum(counts) else WORDS
-    vectors, clusters = embed(names, embedder), [1]
-    if len(names) > 1:
-        distances = squareform((1 - vectors @ vectors.T).clip(0), checks=False)
-        clusters = fcluster(linkage(distances, "average"), _DISTANCE[embedder], "distance").tolist()
-    terms: dict[int, list[str]] = {}
-    sizes: Counter[str] = Counter()
-    for name, count, cluster in zip(names, counts, clusters, strict=True):
-        terms.setdefault(cluster, []).append(name)
-        sizes[terms[cluster][0]] += count
-    members = {own[0]: own for own in terms.values()}
+    counts = {each.aspect: each.reviews for each in common}
+    foreign = sum(count for name, count in counts.items() if name in mentions.foreign)
+    embedder = MULTILINGUAL_ENCODER if 10 * foreign > sum(counts.values()) else WORDS
+    # Of equally common aspects, an English one names its category.
+    names = sorted(counts, key=lambda name: (-counts[name], name in mentions.foreign))
+    wholes = list(filter(NAMES_WHOLE.search, names))
+    members = _around_leaders([name for name in names if name not in wholes], embedder)
+    if wholes:
+        members[_OVERALL] = [f"the {wholes[0]} as a whole", *wholes]
+    sizes = Counter({name: sum(counts.get(t, 0) for t in own) for name, own in members.items()})
     said = np.bincount(mentions.link_opinion, minlength=len(mentions.opinions))
     for at in np.argsort(-said, kind="stable").tolist():
         for word in filter(IMPLIED.__contains__, mentions.opinions[at].split()):
@@ -53,9 +49,20 @@ def propose_schema(scores: Sequence[AspectScore], mentions: Mentions) -> Schema:
             name = next((key for key, own in members.items() if aspect in own), aspect)
             members.setdefault(name, [name]).append(word)
             sizes[name] += int(said[at])
-    least = _LEAST_SHARE * sum(counts)
-    kept = [name for name, size in sizes.most_common(_CATEGORIES) if size >= least] or names[:1]
-    return Schema(categories={name: _definition(members[name]) for name in kept})
+    least = _LEAST_SHARE * sum(counts.values())
+    kept = [name for name, size in sizes.most_common(_CATEGORIES) if size >= least]
+    return Schema(categories={name: _definition(members[name]) for name in kept or sizes})
+
+
+def _around_leaders(names: list[str], embedder: str) -> dict[str, list[str]]:
+    """Let each name in turn join the nearest leader or, if none is near, lead a new group."""
+    groups: dict[int, list[str]] = {}
+    vectors = embed(names, embedder)
+    for at, cosines in enumerate(vectors @ vectors.T):
+        nearest = max(groups, key=cosines.item, default=at)
+        leader = nearest if cosines[nearest] >= _NEAR[embedder] else at
+        groups.setdefault(leader, []).append(names[at])
+    return {names[leader]: own for leader, own in groups.items()}
 
 
 def check_new(path: Location) -> None:

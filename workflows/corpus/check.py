@@ -5,16 +5,19 @@ from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from typing import TYPE_CHECKING, Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from goldspan.corpora import InputError, Inputs, ReadOptions, Review
+from goldspan.corpora.categories import category_pairs
 from goldspan.corpora.ids import text_key
 from goldspan.corpora.iob import resolve_overlaps
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.read import scan_reviews
 from goldspan.corpora.readers import Entry
 from goldspan.corpora.results import Result, frame_of
+from goldspan.corpora.schema import Definition, Schema, SchemaLike, load_schema, unknown_names
 from goldspan.syntax import tokenize
+from goldspan.syntax.language import language_of
 from goldspan.workflows.runtime.progress import progress_bar
 
 if TYPE_CHECKING:
@@ -48,6 +51,9 @@ class CorpusReport(Result, Struct):
     links: int = 0
     spans: dict[str, int] = {}
     polarities: dict[str, int] = {}
+    # The reviews with each category, and in each language.
+    categories: dict[str, int] = {}
+    languages: dict[str, int] = {}
     errors: int = 0
     warnings: dict[str, int] = {}
     # The first MAX_LISTED of each kind.
@@ -63,14 +69,17 @@ def check(
     options: ReadOptions = DEFAULT_OPTIONS,
     *,
     labels: Collection[str] | None = None,
+    schema: SchemaLike | None = None,
     progress: bool = False,
 ) -> CorpusReport:
     """Describe the corpus in `inputs`, and list its problems with their places.
 
     Reading goes on past every error that spoils only one record. If `labels` is given, any other
-    label is an error. `options` says how to read the files, and `progress` draws a bar.
+    label is an error, and so is a label or category that a `schema` lacks. `options` says how to
+    read the files, and `progress` draws a bar.
     """
-    checker = _Checker(labels)
+    known = load_schema({} if schema is None else schema)
+    checker = _Checker(known if labels is None else structs.replace(known, labels=_bare(labels)))
     with progress_bar("Checking", show=progress) as advance:
         for entry in scan_reviews(inputs, options):
             if isinstance(entry, InputError):
@@ -83,12 +92,18 @@ def check(
     return checker.finish()
 
 
+def _bare(names: Collection[str]) -> dict[str, Definition]:
+    return dict.fromkeys(names, Definition())
+
+
 class _Checker:
-    def __init__(self, allowed: Collection[str] | None) -> None:
-        self.allowed, self.report = allowed, CorpusReport()
+    def __init__(self, schema: Schema) -> None:
+        self.schema, self.report = schema, CorpusReport()
         self.kinds: Counter[str] = Counter()
         self.spans: Counter[str] = Counter()
         self.polarities: Counter[str] = Counter()
+        self.categories: Counter[str] = Counter()
+        self.languages: Counter[str] = Counter()
         self.distinct: dict[str, set[str]] = {"user": set(), "item": set(), "annotator": set()}
         self.first_with_text: dict[bytes, str] = {}
         self.first_with_label: dict[str, Entry] = {}
@@ -122,12 +137,12 @@ class _Checker:
             self.first_with_label.setdefault(span.label, entry)
             if span.polarity:
                 self.polarities[span.polarity] += 1
-            if self.allowed is not None and span.label not in self.allowed:
-                message = (
-                    f"review {review.id!r} has the label {span.label!r}, "
-                    f"which is not among {', '.join(self.allowed)}."
-                )
-                self.flag(Fault("error", "unknown label", entry.path, entry.line, message))
+        self.categories.update({name: 1 for name, _ in category_pairs(review) or ()})
+        if review.text:
+            self.languages[language_of(review)] += 1
+        for kind, name, known in unknown_names(review, self.schema):
+            message = f"review {review.id!r} has the {kind} {name!r}, which is not among {known}."
+            self.flag(Fault("error", f"unknown {kind}", entry.path, entry.line, message))
         for mended in entry.warnings:
             self.warn(entry, mended, f"was mended ({mended})")
         for kind, problem in self._oddities(review):
@@ -143,6 +158,8 @@ class _Checker:
         report = self.report
         report.spans = dict(self.spans.most_common())
         report.polarities = dict(self.polarities.most_common())
+        report.categories = dict(self.categories.most_common())
+        report.languages = dict(self.languages.most_common())
         report.users, report.items, report.annotators = map(len, self.distinct.values())
         report.faults.sort(key=lambda fault: (fault.severity, fault.path, fault.line or 0))
         return report

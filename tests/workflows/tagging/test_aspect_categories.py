@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from msgspec.structs import replace
 
 from goldspan import load_schema, summarise_aspects
 from goldspan.corpora import GoldspanError, Link, Review, Span, write_reviews
@@ -47,6 +48,19 @@ def test_categories_are_in_the_table_and_the_json(cli, tmp_path):
     assert any(line.startswith("rooms") and "cama" in line for line in printed.splitlines())
     categories = json.loads(cli("aspects", corpus, "--json").stdout)["categories"]
     assert {each["category"] for each in categories} == {"rooms", "price", "food"}
+
+
+def test_a_proposal_keeps_the_whole_and_its_main_parts_apart(tmp_path):
+    terms = ("laptop", "screen", "keyboard", "battery", "charger", "computer")
+    reviews = [
+        replace(review(term, "positive", "any"), id=f"{term}{n}", item=None, user=str(n))
+        for rank, term in enumerate(terms)
+        for n in range(len(terms) - rank)
+    ]
+    summarise_aspects(reviews, save_schema=(path := tmp_path / "schema.yaml"))
+    proposed = {name: str(each) for name, each in load_schema(path).categories.items()}
+    assert proposed["overall"] == "the laptop as a whole, laptop, computer"
+    assert proposed["battery"] == "battery, charger"
 
 
 def test_a_proposed_schema_loads_and_is_never_replaced(tmp_path):

@@ -77,6 +77,47 @@ def test_a_span_that_fits_no_label_is_dropped_unless_there_is_one_for_others():
     assert review.links is None
 
 
+@pytest.mark.parametrize(
+    ("labels", "given"),
+    [
+        (LABELS, {"hotel": None, "pasta": "Food", "shower": "Room"}),
+        ({"Room": "", "Stay": "the hotel as a whole"}, {"hotel": "Stay"}),
+        (
+            {"Audio": "speakers, sound and camera", "Storage": "disks and memory"},
+            {"laptop": None, "keyboard": None, "speaker": "Audio", "hard disk": "Storage"},
+        ),
+        (["Espresso", "Latte", "Barista", "Panini"], {"baristas": "Barista"}),
+    ],
+)
+def test_the_whole_and_other_topics_do_not_take_the_nearest_label(labels, given):
+    reviews = [
+        Review(id=term, text=term, spans=[Span(0, len(term), "Feature", "positive")])
+        for term in given
+    ]
+    done = Tagging(schema={"labels": labels})(reviews)
+    assert {each.text: each.spans[0].label if each.spans else None for each in done} == given
+
+
+def test_a_category_lists_terms_where_the_aspects_are_labels(hotels):
+    schema = {"labels": LABELS, "categories": ["cleanliness", "meals", "service"]}
+    summary = goldspan.summarise_aspects(hotels, tagging=Tagging(schema=schema, workers=1))
+    members = {each.aspect: {one.aspect for one in each.aspects} for each in summary.categories}
+    assert members["meals"] == {"breakfast", "coffee"}
+
+
+def test_check_names_what_a_schema_lacks_and_counts_categories_and_languages():
+    spans = [Span(3, 7, "Bed", category="comfort")]
+    reviews = [tagged(), Review(id="2", text="La cama es horrible.", spans=spans)]
+    report = goldspan.check(reviews, schema={"categories": ["price"]})
+    assert [fault.kind for fault in report.faults] == ["unknown category"]
+    assert (report.categories, report.languages) == ({"comfort": 1}, {"en": 1, "es": 1})
+
+
+def test_a_column_of_hotels_holds_the_items():
+    (review,) = goldspan.read_reviews([{"Hotel": "Harbour Inn", "review": TEXTS[0]}])
+    assert review.item == "Harbour Inn"
+
+
 def test_an_example_always_gets_its_label():
     (review,) = Tagging(schema={"labels": {"Staff": "", "Room": {"examples": ["Waiters"]}}})(
         [tagged()]
