@@ -29,13 +29,17 @@ LABELS = ("Feature", "Opinion")
 SHIFTS = by_mode((0, -0.25, -0.5, -0.75), (0, -0.25))
 
 
-def left_out(model, part, records):
-    """Yield the name and reviews of each left-out set, with the model that never saw it."""
+def left_out(model, part, records, seen=False):
+    """Yield the name and reviews of each left-out set, with the model that never saw it.
+
+    With `seen`, the model is the bundled one, which learned from the sets' train parts.
+    """
     kind, folds = "domains", ("hotels", "restaurants")
     if model == MULTILINGUAL:
         kind, folds = "languages", ("dutch", "spanish")
     for fold in folds[: by_mode(None, 1)]:
-        use_fold(fold)
+        if not seen:
+            use_fold(fold)
         tagger = load(model)
         paths = sorted(data_folder().glob(f"{kind}/*/{part}.*"))
         paths = [path for path in paths if re.search(FOLDS[fold], path.parent.name)]
