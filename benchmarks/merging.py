@@ -4,11 +4,11 @@ The design was chosen and the weights were fitted on each set's first, third, fi
 All figures are from the other half. The tagger `reviews` has seen neither domain.
 """
 
-import time
 from functools import cache
+from unittest.mock import patch
 
 import numpy as np
-from harness import by_mode, chosen_parts, data
+from harness import TRAIN_SETTINGS, by_mode, chosen_parts, data, print_row
 from msgspec.structs import replace
 
 import goldspan
@@ -18,9 +18,9 @@ from goldspan.annotate.curation.merge import curate_answers
 from goldspan.annotate.merging import label_model
 from goldspan.annotate.merging.votes import Votes
 from goldspan.annotate.rounds.sampling import most_disputed
-from goldspan.corpora.categories import without_categories
 from goldspan.corpora.notes import muted
 from goldspan.train.spans.calibration import calibration_error, reliability
+from goldspan.train.tagger import examples, trainer
 
 SETS = by_mode(("rest16", "coursera"), ("rest16",))
 MODELS = ("4b-0", "4b-50", "27b-0", "27b-10", "27b-50")
@@ -156,21 +156,37 @@ def calibration():
 
 def training():
     """Train on the design half's silver, on the gold of some of it, and on both."""
+    print_row("", "spans", "polarity", "triplets", "categories", "kept")
     for name in SETS:
-        gold = [without_categories(each) for each in read(name)[0]]
+        gold = read(name)[0]
+        ways = {"gold": (True, [], examples.SILVER_WEIGHT)}
         for model in by_mode(("4b-0", "27b-10"), ("27b-10",)):
-            silver = list(
-                map(without_categories, merged(name, (model, "reviews", "rules"))[DESIGN])
-            )
-            known = gold[DESIGN][:GOLD_REVIEWS]
-            for title, corpus in (("gold", known), ("silver", silver), ("both", known + silver)):
-                began, scores = time.process_time(), []
-                for seed in range(by_mode(3, 1)):
-                    settings = {"polarity": False, "epochs": by_mode(None, 1)}
-                    tagger = goldspan.train_tagger(corpus, settings=settings, seed=seed)
-                    scores.append(f1(gold, tagger.annotate(gold)[0]))
-                seconds = (time.process_time() - began) / len(scores)
-                print(f"{name}, {model}, {title}: F1 {np.mean(scores):.3f}, {seconds:.0f} CPU s")
+            silver = list(merged(name, (model, "reviews", "rules"))[DESIGN])
+            ways[model] = False, silver, examples.SILVER_WEIGHT
+            ways[f"{model} and gold"] = True, silver, examples.SILVER_WEIGHT
+        ways[f"{model} and gold, weighed alike"] = True, silver, 1
+        for title, (with_gold, silver, weight) in ways.items():
+            rows = []
+            for draw in range(by_mode(3, 1)):
+                known = gold[DESIGN][draw * GOLD_REVIEWS :][:GOLD_REVIEWS] * with_gold
+                with (
+                    patch.object(examples, "SILVER_WEIGHT", weight),
+                    patch.object(trainer, "SILVER_WEIGHT", weight),
+                ):
+                    rows.append(student_scores(known + silver, gold[REPORT], draw))
+            print_row(f"{name}, {title}", *np.mean(rows, axis=0))
+
+
+def student_scores(corpus, test, seed):
+    tagger = goldspan.train_tagger(corpus, settings=TRAIN_SETTINGS, seed=seed)
+    scores = goldspan.evaluate(test, tagger).scores
+    return (
+        scores.micro.f1,
+        scores.polarity.three_classes.accuracy,
+        scores.links.triplets.f1,
+        scores.categories.micro.f1,
+        tagger.record.start.kept,
+    )
 
 
 if __name__ == "__main__":
