@@ -42,7 +42,8 @@ def world(tmp_path_factory):
 
         run(f"label {shlex.quote(str(SAMPLE))} -o gold.jsonl --workers 1")
         gold = list(read_reviews("gold.jsonl"))
-        answers = [replace(one, annotator=name) for one in gold[:9] for name in ("ann01", "ann02")]
+        bare = [replace(one, spans=[replace(s, source=None) for s in one.spans]) for one in gold]
+        answers = [replace(one, annotator=name) for one in bare[:9] for name in ("ann01", "ann02")]
         write_reviews(answers, "answers.jsonl")
         run(f"train gold.jsonl -o model --rules pack {TINY}")
         run("sentiment train gold.jsonl -o mood --method tfidf")
