@@ -2,6 +2,8 @@
 
 from torch import Tensor, nn
 
+from .arrays import attend
+
 
 class AdditiveAttention(nn.Module):
     """Weighs the time steps by softmax(v · tanh(W state + U query + b) + prior)."""
@@ -17,6 +19,5 @@ class AdditiveAttention(nn.Module):
 
         `query` is (sequences, width). `prior` and `mask` have the shape of the weights.
         """
-        scores = self.score((self.by_state(states) + self.by_query(query)).tanh_())[..., 0] + prior
-        weights: Tensor = scores.masked_fill(~mask, -float("inf")).softmax(0)
+        weights: Tensor = attend(dict(self.named_parameters()), states, query, prior, mask)
         return weights

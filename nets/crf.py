@@ -4,28 +4,15 @@ Tag 0 is O, and tags 2k + 1 and 2k + 2 are B- and I- of label k. The gold is a m
 allowed at each token, so a corpus may say nothing about some labels.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torchcrf import CRF
 
 from . import crf_kernels
-from .batching import Indexes
-
-# Finite, so that no gradient becomes NaN, and outside the parameters, so that it is not unlearned.
-PENALTY = -1e4
-
-
-class Decoded(NamedTuple):
-    """Holds the best tags of some sequences, the spans that they make, and their probabilities."""
-
-    path: Indexes  # (tokens,)
-    marginals: NDArray[np.float32]  # (tokens, tags)
-    spans: Indexes  # (spans, 3): the first token, the one after the last, and the label
-    probabilities: NDArray[np.float64]  # (spans,): of exactly that span
+from .decoding import PENALTY, PLACES, transition_matrix
 
 
 class Softmax(nn.Module):
@@ -35,10 +22,6 @@ class Softmax(nn.Module):
         super().__init__()
         self.tags = 2 * labels + 1
 
-    def transitions(self) -> Tensor:
-        """Return the transition scores, with a last row for starts and a last column for ends."""
-        return torch.zeros(self.tags + 1, self.tags + 1)
-
     def loss(self, emissions: Tensor, allowed: Tensor, lengths: Tensor, weights: Tensor) -> Tensor:
         """Return minus the log probability of the allowed paths, as a weighted sum over sequences.
 
@@ -47,37 +30,23 @@ class Softmax(nn.Module):
         losses = emissions.logsumexp(-1) - emissions.masked_fill(~allowed, PENALTY).logsumexp(-1)
         return (losses * _mask(emissions, lengths) * weights).sum()
 
-    def decode(self, emissions: NDArray[np.float32], bounds: Indexes) -> Decoded:
-        """Decode the sequences `emissions[bounds[n]:bounds[n + 1]]`, none of which is empty."""
-        transitions = self.transitions().detach().cpu().double().numpy()
-        return Decoded(*crf_kernels.decode(emissions, bounds, transitions))
+    def crf_weights(self) -> dict[str, Tensor]:
+        """Return what `decoding.decode` takes."""
+        return {name.removeprefix("crf."): each for name, each in self.named_parameters()}
 
 
 class ConstrainedCRF(Softmax):
     """Wraps pytorch-crf's layer, ruling out illegal transitions and adding compiled kernels."""
 
-    penalties: Tensor
-
     def __init__(self, labels: int) -> None:
         super().__init__(labels)
         self.crf = CRF(self.tags)
-        penalties = torch.zeros(self.tags + 1, self.tags + 1)
-        for inside in range(2, self.tags, 2):
-            penalties[:, inside] = PENALTY
-            penalties[inside - 1 : inside + 1, inside] = 0
-        self.register_buffer("penalties", penalties, persistent=False)
-
-    def transitions(self) -> Tensor:
-        """Return the learned transition scores, with PENALTY added to the illegal ones."""
-        crf = self.crf
-        rows = torch.cat([crf.transitions, crf.start_transitions[None]])
-        ends = nn.functional.pad(crf.end_transitions, (0, 1))
-        return torch.cat([rows, ends[:, None]], 1) + self.penalties
 
     def loss(self, emissions: Tensor, allowed: Tensor, lengths: Tensor, weights: Tensor) -> Tensor:
         """Compute the loss with the compiled kernels, on the CPU."""
         # Also for a GPU: the scores are few, and its own loop over the tokens is far slower.
-        inputs = (each.cpu() for each in (emissions, self.transitions(), allowed, lengths, weights))
+        crf = (getattr(self.crf, name) for name in PLACES)
+        inputs = (each.cpu() for each in (allowed, lengths, weights, emissions, *crf))
         loss: Tensor = _KernelLoss.apply(*inputs)  # type: ignore[no-untyped-call]
         return loss.to(emissions.device)
 
@@ -85,23 +54,19 @@ class ConstrainedCRF(Softmax):
 class _KernelLoss(torch.autograd.Function):
     @staticmethod
     def forward(
-        ctx: Any,
-        emissions: Tensor,
-        transitions: Tensor,
-        allowed: Tensor,
-        lengths: Tensor,
-        weights: Tensor,
+        ctx: Any, allowed: Tensor, lengths: Tensor, weights: Tensor, scores: Tensor, *crf: Tensor
     ) -> Tensor:
-        inputs = (emissions, allowed, lengths, weights, transitions.double())
-        loss, *gradients = crf_kernels.loss_and_gradients(
-            *(each.detach().contiguous().numpy() for each in inputs)
+        transitions = transition_matrix(dict(zip(PLACES, crf, strict=True)), scores.shape[-1])
+        arrays = (
+            each.detach().contiguous().numpy() for each in (scores, allowed, lengths, weights)
         )
-        ctx.gradients = [torch.from_numpy(each).to(emissions.dtype) for each in gradients]
-        return emissions.new_tensor(loss)
+        loss, by_score, by_move = crf_kernels.loss_and_gradients(*arrays, np.exp(transitions))
+        ctx.gradients = [by_score, *(by_move[at].astype(by_score.dtype) for at in PLACES.values())]
+        return scores.new_tensor(loss)
 
     @staticmethod
     def backward(ctx: Any, outer: Tensor) -> tuple[Tensor | None, ...]:
-        return *(outer * gradient for gradient in ctx.gradients), None, None, None
+        return None, None, None, *(torch.from_numpy(each * outer.item()) for each in ctx.gradients)
 
 
 def _mask(emissions: Tensor, lengths: Tensor) -> Tensor:

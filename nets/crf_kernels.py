@@ -2,36 +2,40 @@
 
 Tag 0 is O, and tags 2k + 1 and 2k + 2 are B- and I- of label k. `transitions` has the shape
 (tags + 1, tags + 1): its last row scores starting with each tag, and its last column ending.
+`factors` are its exponentials.
 """
+
+import math
 
 import numpy as np
 
-from .compiling import Array, compiled
+from .compiling import Array, compiled, interpretable
 
 # No tag's weight falls to zero, so some legal path always has a probability.
 _LOWEST_SCORE = -200.0
 
 
-@compiled
+@interpretable
 def _exponentiate(scores: Array, allowed: Array, weights: Array) -> float:
     """Fill `weights` with one token's exponentiated scores, and return the shift taken off."""
     top = -1e30
     for tag in range(len(scores)):
         if allowed[tag]:
-            top = max(top, scores[tag])
+            top = max(top, float(scores[tag]))
     for tag in range(len(scores)):
-        weights[tag] = np.exp(max(scores[tag] - top, _LOWEST_SCORE)) if allowed[tag] else 0.0
+        score = max(float(scores[tag]) - top, _LOWEST_SCORE)
+        weights[tag] = math.exp(score) if allowed[tag] else 0.0
     return top
 
 
-@compiled
+@interpretable
 def _forward_backward(
     length: int, factors: Array, weights: Array, alpha: Array, beta: Array
 ) -> float:
     """Run forward-backward: return log Z, and leave the marginals as `alpha * beta`.
 
-    `factors` are the exponentiated transitions. `weights` is rescaled so that the probability of
-    going from i to j is alpha[t - 1, i] * factors[i, j] * weights[t, j] * beta[t, j].
+    `weights` is rescaled so that the probability of going from i to j is
+    alpha[t - 1, i] * factors[i, j] * weights[t, j] * beta[t, j].
     """
     tags, log_total = weights.shape[1], 0.0
     for t in range(length):
@@ -44,12 +48,13 @@ def _forward_backward(
                 weights[t, j] *= factors[j, tags]
             alpha[t, j] = incoming * weights[t, j]
             total += alpha[t, j]
-        log_total += np.log(total)
+        log_total += math.log(total)
         scale = 1 / total
         for j in range(tags):
             alpha[t, j] *= scale
             weights[t, j] *= scale
-    beta[length - 1] = 1.0
+    for j in range(tags):
+        beta[length - 1, j] = 1.0
     for t in range(length - 2, -1, -1):
         for i in range(tags):
             total = 0.0
@@ -61,16 +66,16 @@ def _forward_backward(
 
 @compiled
 def loss_and_gradients(
-    emissions: Array, allowed: Array, lengths: Array, importance: Array, transitions: Array
+    emissions: Array, allowed: Array, lengths: Array, importance: Array, factors: Array
 ) -> tuple[float, Array, Array]:
     """Return minus the log probability of the allowed paths, and its two gradients.
 
     They are by the emissions, (time, sequences, tags), and by the transitions.
     """
     time, sequences, tags = emissions.shape
-    factors, anything = np.exp(transitions), np.ones(tags, np.bool_)
+    anything = np.ones(tags, np.bool_)
     weights, alpha, beta = np.empty((time, tags)), np.empty((time, tags)), np.empty((time, tags))
-    loss, by_emission, by_transition = 0.0, np.zeros_like(emissions), np.zeros_like(transitions)
+    loss, by_emission, by_transition = 0.0, np.zeros_like(emissions), np.zeros_like(factors)
     for n in range(sequences):
         length = lengths[n]
         for restricted in (False, True):
@@ -95,7 +100,7 @@ def loss_and_gradients(
     return loss, by_emission, by_transition
 
 
-@compiled
+@interpretable
 def _viterbi(
     emissions: Array, transitions: Array, backpointers: Array, best: Array, path: Array
 ) -> None:
@@ -109,14 +114,17 @@ def _viterbi(
                 if best[t - 1, i] + transitions[i, j] > top:
                     top, source = best[t - 1, i] + transitions[i, j], i
             best[t, j], backpointers[t, j] = top + emissions[t, j], source
-    path[length - 1] = np.argmax(best[length - 1] + transitions[:tags, tags])
+    top = -math.inf
+    for j in range(tags):
+        if not j or best[length - 1, j] + transitions[j, tags] > top:
+            top, path[length - 1] = best[length - 1, j] + transitions[j, tags], j
     for t in range(length - 1, 0, -1):
         path[t - 1] = backpointers[t, path[t]]
 
 
-@compiled
+@interpretable
 def decode(
-    emissions: Array, bounds: Array, transitions: Array
+    emissions: Array, bounds: Array, transitions: Array, factors: Array
 ) -> tuple[Array, Array, Array, Array]:
     """Return the best path, the marginals, the path's spans and the spans' probabilities.
 
@@ -124,8 +132,10 @@ def decode(
     empty.
     """
     count, tags = emissions.shape
-    time = np.diff(bounds).max() if count else 0
-    factors, anything = np.exp(transitions), np.ones(tags, np.bool_)
+    time = 0
+    for n in range(len(bounds) - 1):
+        time = max(time, bounds[n + 1] - bounds[n])
+    anything = np.ones(tags, np.bool_)
     weights, alpha, beta = np.empty((time, tags)), np.empty((time, tags)), np.empty((time, tags))
     backpointers = np.empty((time, tags), np.int32)
     paths, marginals = np.empty(count, np.intp), np.empty_like(emissions)

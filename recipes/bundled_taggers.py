@@ -96,7 +96,6 @@ def with_gold_polarity(tagger, data, seed):
     tagger = PolarityTrainer(tagger, data.train["movie-spans"], data.dev).run(seed)
     # Reading fewer words around a span than in training is faster, and as accurate.
     tagger.featurizer.settings = replace(tagger.settings, polarity_reach=12)
-    tagger.polarity.network.reach = 12
     return tagger
 
 

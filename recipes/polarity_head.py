@@ -19,7 +19,7 @@ from goldspan.train.spans.features import Featurizer, Preprocessor
 from goldspan.train.spans.network import TaggerNetwork
 from goldspan.train.tagger.model import Tagger
 from goldspan.train.tagger.polarity_trainer import PolarityTrainer
-from goldspan.train.weights import save_weights
+from goldspan.train.weights import Weights, save_weights
 
 SETTINGS = Settings(
     polarity_pretrained=False, polarity_heads=1, polarity_epochs=by_mode(5, 1), polarity_rate=5e-3
@@ -37,6 +37,6 @@ if __name__ == "__main__":
     featurizer = Featurizer(SETTINGS, [], WordVectors.load(BUNDLED_VECTORS))
     preprocessor = Preprocessor(load_network(), plain_rules())
     # Polarity does not read the span network, which may therefore stay untrained.
-    tagger = Tagger([], preprocessor, featurizer, TaggerNetwork(featurizer, 1, 0, None))
+    tagger = Tagger([], preprocessor, featurizer, Weights(TaggerNetwork(featurizer, 1, 0, None)))
     (head,) = PolarityTrainer(tagger, movies + amazon("train"), []).run().polarity.network.heads
     save_weights(dict(head.named_parameters()), output(PRETRAINED_HEAD))

@@ -51,7 +51,9 @@ class Trainee(nn.Module):
         self.news_head = nn.Linear(self.lstm.width, len(POS_TAGS))
 
     def features(self, words):
-        features = word_features(words, self.word_ids, self.spelling.num_embeddings)
+        features = word_features(
+            words, [*map(normal_form, words)], self.word_ids, self.spelling.num_embeddings
+        )
         return [torch.from_numpy(each) for each in features]
 
     @torch.no_grad()

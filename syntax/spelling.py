@@ -1,6 +1,7 @@
 """Derives features from a word's spelling."""
 
 import re
+import struct
 from functools import lru_cache
 from zlib import crc32
 
@@ -14,6 +15,7 @@ SPELLING_FEATURES = 6
 _PLAIN_SIGNS = str.maketrans("’‘´`\x92“”", "'''''\"\"")
 _DIGIT = re.compile(r"\d")
 _REPEATS = re.compile(r"(.)\1\1+")
+_PACK, _SALTS = struct.Struct(f"<{SPELLING_FEATURES}I").pack, range(SPELLING_FEATURES)
 
 
 def normal_form(word: str) -> str:
@@ -44,7 +46,4 @@ def _hash_spelling(word: str) -> bytes:
         outline = "".join("a" if sign.isalpha() else sign for sign in lower[:20])
         shape = str(case_of(word)) + _REPEATS.sub(r"\1\1", outline)
     parts = (shape, lower[:3], lower[-1:], lower[-2:], lower[-3:], lower[-4:])
-    return b"".join(
-        crc32(part.encode(errors="replace"), salt).to_bytes(4, "little")
-        for salt, part in enumerate(parts)
-    )
+    return _PACK(*map(crc32, [part.encode("utf-8", "replace") for part in parts], _SALTS))

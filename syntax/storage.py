@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 from safetensors.numpy import load_file, save
 
-from goldspan.nets.compiling import Array
+from goldspan.nets.arrays import Arrays, linear_shapes, shapes_of
+from goldspan.nets.tabulated_lstm import lstm_shapes
 
 from .network import SyntaxNetwork
 from .tagsets import CHUNK_TAGS, POS_TAGS
@@ -31,18 +32,14 @@ def load_network(folder: Path = BUNDLED_MODEL) -> SyntaxNetwork:
     return SyntaxNetwork(vocabulary, weights)
 
 
-def _check_shapes(weights: dict[str, Array], words: int) -> None:
-    """Refuse weights of other shapes, since the kernels would write past their arrays."""
+def _check_shapes(weights: Arrays, words: int) -> None:
+    """Refuse weights of other shapes, which would fail only once they are used."""
     width, units = weights["words.weight"].shape[1], weights["heads.weight"].shape[1] // 2
-    tags, gates = len(POS_TAGS) + len(CHUNK_TAGS), 4 * units
     wanted = {
         "words.weight": (words + 1, width),
         "spelling.weight": (len(weights["spelling.weight"]), width),
-        "heads.weight": (tags, 2 * units),
-        "heads.bias": (tags,),
+        **lstm_shapes("lstm", width, units),
+        **linear_shapes("heads", 2 * units, len(POS_TAGS) + len(CHUNK_TAGS)),
     }
-    for lstm in ("lstm.ahead", "lstm.back"):
-        wanted |= {f"{lstm}.weight_ih_l0": (gates, width), f"{lstm}.weight_hh_l0": (gates, units)}
-        wanted |= {f"{lstm}.bias_ih_l0": (gates,), f"{lstm}.bias_hh_l0": (gates,)}
-    if any(weights[name].shape != shape for name, shape in wanted.items()):
+    if shapes_of(weights) != wanted:
         raise ValueError("the syntax model's weights do not fit each other")

@@ -38,7 +38,8 @@ def load(
     from goldspan.train.tagger.storage import load_tagger
 
     tagger = load_tagger(model)
-    tagger.to(find_device(device if tagger.network.encoder or device != "auto" else "cpu"))
+    if tagger.encoder or device not in ("auto", "cpu"):
+        tagger.to(find_device(device))
     return _with_catalog(tagger, catalog) if catalog else tagger
 
 

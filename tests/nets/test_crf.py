@@ -6,6 +6,7 @@ import torch
 from torchcrf import CRF
 
 from goldspan.corpora.iob import decode_tags, tag_set
+from goldspan.nets import decoding
 from goldspan.nets.crf import ConstrainedCRF, Softmax
 
 LABELS = ["A", "B"]
@@ -76,9 +77,13 @@ def plain_crf(layer):
     return plain
 
 
+def decode_flat(layer, scores, bounds):
+    return decoding.decode(scores, bounds, layer.crf_weights())
+
+
 def decode(layer, emissions):
     flat = emissions.detach().transpose(0, 1)[MASK.T].numpy()
-    return layer.decode(flat, np.array([0, *LENGTHS.cumsum(0).tolist()]))
+    return decode_flat(layer, flat, np.array([0, *LENGTHS.cumsum(0).tolist()]))
 
 
 @pytest.mark.parametrize("partial", [False, True])
@@ -118,7 +123,7 @@ def test_paths_and_marginals_match_pytorch_crf(layer, emissions):
 def test_decoding_matches_enumeration(layer, constrained, seed):
     layer = layer if constrained else Softmax(len(LABELS))
     scores = 1.5 * torch.randn(4, len(TAGS), generator=torch.Generator().manual_seed(seed))
-    decoded = layer.decode(scores.numpy(), np.array([0, 4]))
+    decoded = decode_flat(layer, scores.numpy(), np.array([0, 4]))
     paths, chances = (each.detach().numpy() for each in enumerate_paths(layer, scores))
     best = paths[chances.argmax()]
     assert decoded.path.tolist() == best.tolist()
@@ -135,7 +140,7 @@ def test_decoding_matches_enumeration(layer, constrained, seed):
 def test_no_illegal_path_however_the_emissions_pull(layer):
     scores = np.random.default_rng(0).normal(size=(600, len(TAGS))).astype(np.float32)
     scores[:, [2, 4]] += np.random.default_rng(1).choice([0, 300], (600, 2))
-    decoded = layer.decode(scores, np.arange(0, 601, 6))
+    decoded = decode_flat(layer, scores, np.arange(0, 601, 6))
     assert all(map(is_legal, decoded.path.reshape(-1, 6)))
     assert np.isfinite(decoded.probabilities).all()
 
@@ -150,4 +155,7 @@ def test_long_sequences_with_wild_scores_stay_finite(layer):
 
 
 def test_nothing_to_decode(layer):
-    assert layer.decode(np.zeros((0, len(TAGS)), np.float32), np.array([0])).spans.shape == (0, 3)
+    assert decode_flat(layer, np.zeros((0, len(TAGS)), np.float32), np.array([0])).spans.shape == (
+        0,
+        3,
+    )

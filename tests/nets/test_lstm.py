@@ -3,13 +3,15 @@ import torch
 from torch import nn
 from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 
+from goldspan.nets import interpreting
 from goldspan.nets.compiled_lstm import CompiledLSTM
 from goldspan.nets.lstm import PaddedLSTM
+from goldspan.nets.tabulated_lstm import TabulatedLSTM
 
 
 @pytest.mark.parametrize("kind", [PaddedLSTM, CompiledLSTM])
 @pytest.mark.parametrize("bidirectional", [False, True])
-@pytest.mark.parametrize(("units", "lengths"), [(7, [3, 6, 1]), (32, [4, 4]), (2, [1])])
+@pytest.mark.parametrize(("units", "lengths"), [(7, [6, 3, 1]), (32, [4, 4]), (2, [1])])
 def test_states_and_gradients_match_packed_sequences(kind, bidirectional, units, lengths):
     torch.manual_seed(0)
     ours = kind(5, units, bidirectional=bidirectional)
@@ -47,11 +49,27 @@ def test_recurrent_dropout_acts_only_in_training_and_alike_on_both_paths():
     torch.testing.assert_close(*results)
 
 
-@pytest.mark.parametrize("width", [3, 5])
-def test_looked_up_gates_give_the_same_states(width):
+def test_unsorted_sequences_are_refused():
+    with pytest.raises(ValueError, match="longest"):
+        CompiledLSTM(3, 4)(torch.randn(4, 2, 3), torch.tensor([2, 4]))
+
+
+@pytest.mark.parametrize("tokens", [10, 10**6], ids=["numpy", "kernel"])
+@pytest.mark.parametrize("bidirectional", [False, True])
+@pytest.mark.parametrize("summed", [False, True])
+@torch.no_grad()
+def test_tabulated_inputs_give_torchs_states(tokens, bidirectional, summed, monkeypatch):
+    monkeypatch.setattr(interpreting, "active", True)
     torch.manual_seed(0)
-    lstm, lengths = CompiledLSTM(5, 4).eval(), torch.tensor([6, 2, 1])
-    words, rows = torch.randn(7, width), torch.randint(7, (6, 3))
-    rest = torch.randn(6, 3, 5 - width)
-    wanted = lstm(torch.cat([words[rows], rest], -1), lengths)
-    torch.testing.assert_close(lstm.look_up(lstm.tabulate(words), rows, rest, lengths), wanted)
+    lstm = PaddedLSTM(3 if summed else 9, 11, bidirectional=bidirectional)
+    lengths, embeddings = torch.tensor([6, 2, 2, 1]), [4 * torch.randn(n, 3) for n in (7, 4, 2)]
+    rows, values = torch.randint(4, (2, 6, 4)), torch.randn(6, 4, 2).relu()
+    parts = [embeddings[0][rows[0]], embeddings[1][rows[1]], values @ embeddings[2]]
+    wanted = lstm(sum(parts) if summed else torch.cat(parts, -1), lengths)
+
+    weights = {name: each.numpy() for name, each in lstm.state_dict().items()}
+    tabulated = TabulatedLSTM(weights, [e.numpy() for e in embeddings], tokens, summed=summed)
+    found = torch.from_numpy(tabulated(list(rows.numpy()), lengths.numpy(), values.numpy()))
+    mask = torch.arange(6)[:, None] < lengths
+    torch.testing.assert_close(found[mask], wanted[mask])
+    assert found.isfinite().all()

@@ -12,7 +12,7 @@ from goldspan.corpora import Review, Span, span_errors
 from goldspan.corpora.iob import resolve_overlaps, span_edges
 from goldspan.corpora.scoring.spans import SpanError
 from goldspan.corpora.shards import shards
-from goldspan.nets.crf import Decoded
+from goldspan.nets.decoding import Decoded
 from goldspan.nets.threads import one_thread
 from goldspan.syntax import Tokens
 from goldspan.train.tagger.examples import Corpus

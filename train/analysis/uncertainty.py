@@ -51,9 +51,9 @@ def token_entropies(
 @one_thread()
 def _tagger_marginals(tagger: Tagger, shard: list[Review]) -> _Marginals:
     features = tagger.featurizer(tagger.preprocessor(shard))
-    scores = tagger.network.emissions(features, tagger.batch_tokens) / np.float32(_TEMPERATURE)
-    marginals = tagger.network.output.decode(scores, features.bounds).marginals.clip(1e-9, 1)
-    return features.tokens, features.preprocessed.forms, marginals
+    scores = tagger.emissions(features) / np.float32(_TEMPERATURE)
+    marginals = tagger.decode_scores(scores, features.bounds).marginals.clip(1e-9, 1)
+    return features.tokens, features.tokens.forms, marginals
 
 
 def _source_marginals(source: SpanSource, shard: list[Review]) -> _Marginals:

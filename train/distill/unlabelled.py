@@ -71,17 +71,17 @@ def read(
 
     A teacher with an encoder is slow, so it yields a few sentences at a time and can be stopped.
     """
-    features, network = teacher.featurizer(raw), teacher.network
-    for group in _groups(features.bounds, sentences) if network.encoder else [np.sort(sentences)]:
+    features, encoder = teacher.featurizer(raw), teacher.encoder
+    for group in _groups(features.bounds, sentences) if encoder else [np.sort(sentences)]:
         inside = np.isin(raw.tokens.sentence, group, kind="table")
         part, positions = features.only(inside), np.flatnonzero(inside)
-        if network.encoder and network.encoder.caches_unlabelled:
+        if encoder and encoder.caches_unlabelled:
             windows = part.windows
             batches = make_batches(windows.starts, windows.ends, teacher.batch_tokens)
-            network.encoder.fill_cache(raw.tokens, batches, lambda tokens: None)
-        emissions = network.emissions(part, teacher.batch_tokens)[positions]
+            encoder.fill_cache(raw.tokens, batches, lambda tokens: None)
+        emissions = teacher.emissions(part)[positions]
         bounds = np.concatenate([[0], np.cumsum(np.diff(features.bounds)[np.sort(group)])])
-        yield positions, network.output.decode(emissions, bounds).marginals
+        yield positions, teacher.decode_scores(emissions, bounds).marginals
 
 
 def for_labels(marginals: Marginals, known: list[str], wanted: list[str]) -> Marginals:
@@ -150,7 +150,7 @@ def _groups(bounds: Indexes, sentences: Indexes) -> Iterator[Indexes]:
 
 
 def _sentence_keys(preprocessed: Preprocessed) -> Iterator[str]:
-    forms = np.array(preprocessed.forms, dtype=object)[preprocessed.tokens.word].tolist()
+    forms = np.array(preprocessed.tokens.forms, dtype=object)[preprocessed.tokens.word].tolist()
     for first, stop in pairwise(preprocessed.tokens.sentence_bounds.tolist()):
         # Joined without spaces, since a span's edge may have cut a labelled token in two.
         yield "".join(forms[first:stop])

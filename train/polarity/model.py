@@ -2,31 +2,35 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from goldspan.corpora import Link, Review
+from goldspan.nets.arrays import softmax
 from goldspan.nets.batching import Indexes
-from goldspan.nets.devices import batch_size_on
+from goldspan.nets.threads import one_blas_thread
 from goldspan.rules import Labeller
 from goldspan.rules.polarity.linking import WHOLE, Pairs
 from goldspan.rules.polarity.records import links_by_review, marks_opinions, set_polarities
 from goldspan.rules.polarity.targets import CONFLICT, NEGATIVE, POLARITIES, POSITIVE, PolarityResult
 from goldspan.train.spans.features import Features, RuleOutput
+from goldspan.train.weights import Weights
 
+from .heads import Logits, tabulated_scorer
 from .inputs import PolarityInputs
-from .network import Logits, PolarityNetwork
 from .record import Learned
 from .span_table import SpanBatch
+
+if TYPE_CHECKING:
+    from .network import PolarityNetwork
 
 Probabilities = NDArray[np.float32]
 # A token's start and end in its text, and its share of the attention.
 Attended = list[tuple[int, int, float]]
 
-_BATCH_TOKENS, _ENCODER_TOKENS = 16_384, 1024
+_BATCH_TOKENS, _ENCODER_TOKENS = 8192, 1024
 # The rules have a vote on each link, which a confident network outweighs.
 # Both values were chosen on the dev part of ASTE's laptops.
 _RULES_WEIGHT, _LINK_THRESHOLD = 0.3, 0.45
@@ -49,7 +53,12 @@ class PolarityModel:
     # Without rules, as in other languages, a span that the network did not learn has no polarity.
     rules: Labeller | None
     learned: Learned = Learned()  # noqa: RUF009
-    network: PolarityNetwork | None = None
+    weights: "Weights[PolarityNetwork] | None" = None
+
+    @property
+    def network(self) -> "PolarityNetwork | None":
+        """Return the network as a torch module, if there is one."""
+        return self.weights.module if self.weights else None
 
     def inputs(
         self, reviews: Sequence[Review], features: Features, rule_output: RuleOutput | None
@@ -82,10 +91,11 @@ class PolarityModel:
             looked = (self.rules or self.learned.links) and review.spans is not None
             review.links = own if looked and marks_opinions(review) else None
 
+    @one_blas_thread()
     def read(self, inputs: PolarityInputs, *, use_confidence: bool = False) -> PolarityResult:
         """Return the rules' polarity and links, with the network's in place of those it learned."""
         ruled, table = inputs.ruled, inputs.table
-        if self.network is None or not len(table):
+        if self.weights is None or not len(table):
             return ruled
         learned = self._has_learned_label(inputs)
         predicted = self.predict_proba(inputs, np.flatnonzero(learned | self.learned.links))
@@ -104,7 +114,7 @@ class PolarityModel:
         """Return the attention weights of a single review's spans, by each span's index."""
         tokens, found = inputs.features.tokens, {}
         for group, scores in self._run(inputs, np.flatnonzero(self._has_learned_label(inputs))):
-            weights = scores.attention.mean(0).cpu().numpy()
+            weights = scores.attention.mean(0)
             for sequence, length in enumerate(group.batch.lengths):
                 at = group.batch.positions[:length, sequence]
                 columns = tokens.start[at], tokens.end[at], weights[:length, sequence]
@@ -117,22 +127,29 @@ class PolarityModel:
         probabilities = np.zeros((len(inputs.table), len(POLARITIES)), dtype=np.float32)
         pairs = [(spans[:0], spans[:0], probabilities[:0, 0], probabilities[:0])]
         for group, scores in self._run(inputs, spans):
-            probabilities[group.spans] = scores.polarity.softmax(-1).mean(0).cpu().numpy()
+            probabilities[group.spans] = softmax(scores.polarity, -1).mean(0)
             if self.learned.links:
-                link = scores.link.sigmoid().mean(0).cpu().numpy()
-                polarity = scores.link_polarity.softmax(-1).mean(0).cpu().numpy()
+                link = (1 + np.tanh(scores.link / 2).mean(0)) / 2  # The sigmoid, with no overflow.
+                polarity = softmax(scores.link_polarity, -1).mean(0)
                 pairs.append((group.pair_targets, group.pair_opinions, link, polarity))
         return PolarityProbabilities(probabilities, *map(np.concatenate, zip(*pairs, strict=True)))
 
-    @torch.inference_mode()
     def _run(self, inputs: PolarityInputs, spans: Indexes) -> Iterator[tuple[SpanBatch, Logits]]:
-        if (network := self.network) and len(spans):
-            embedded = network.embed(inputs.features)
-            contexts = inputs.contexts(network.reach)
+        if not (self.weights and len(spans)):
+            return
+        contexts = inputs.contexts(inputs.features.featurizer.settings.polarity_reach)
+        if arrays := self.weights.arrays():
+            score = tabulated_scorer(arrays, inputs, contexts, spans, links=self.learned.links)
+            groups = contexts.by_length(spans, _BATCH_TOKENS)
+        else:
+            from goldspan.nets.devices import batch_size_on
+
+            network = self.weights.module
+            score = network.scorer(inputs, contexts, links=self.learned.links)
             tokens = _ENCODER_TOKENS if network.encoder else _BATCH_TOKENS
-            tokens = batch_size_on(network.device, tokens)
-            for group in network.groups(contexts, spans, tokens):
-                yield group, network(inputs, contexts, group, embedded, links=self.learned.links)
+            groups = network.groups(contexts, spans, batch_size_on(network.device, tokens))
+        for group in groups:
+            yield group, score(group)
 
     def _has_learned_label(self, inputs: PolarityInputs) -> NDArray[np.bool_]:
         labels = set(self.learned.labels)

@@ -1,12 +1,13 @@
 """A BiLSTM with aspect attention. It reads the words around one span, knowing which that is."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from goldspan.nets.arrays import to_numpy
 from goldspan.nets.attention import AdditiveAttention
 from goldspan.nets.batching import Indexes
 from goldspan.nets.compiled_lstm import CompiledLSTM
@@ -18,51 +19,24 @@ from goldspan.train.spans.features import Features, Featurizer
 from goldspan.train.spans.network import WordLayer, drop_by_sequence, small_embedding
 from goldspan.train.weights import load_weights
 
-from .inputs import (
-    LINKED_OPINION,
-    ROLES,
-    SPAN_RULE_FEATURES,
-    THE_OPINION,
-    THE_TARGET,
-    TOKEN_RULE_FEATURES,
-    PolarityInputs,
+from .heads import (
+    DISTANCES,
+    NO_DISTANCE,
+    HeadInputs,
+    Logits,
+    Scorer,
+    gather,
+    read_out,
 )
+from .inputs import ROLES, SPAN_RULE_FEATURES, TOKEN_RULE_FEATURES, PolarityInputs
 from .span_table import SpanBatch, SpanContexts
 
 if TYPE_CHECKING:
     from goldspan.train.embeddings.encoder_head import EncoderHead
 
 PRETRAINED_HEAD, _PRETRAINED_UNITS = BUNDLED_VECTORS.with_name("polarity.safetensors"), 32
-# Distances share an embedding from each of these on.
-_STEPS = np.array([1, 2, 3, 4, 6, 8, 12, 16])
-_DISTANCES = 2 * len(_STEPS) + 1
-_BUCKET = np.searchsorted(_STEPS, np.arange(_STEPS[-1] + 1), side="right")
-_SIGNED_BUCKET = len(_STEPS) + np.concatenate([-_BUCKET[:0:-1], _BUCKET])
 # A pack that was fitted on the corpus reads it better than other text, so it is hidden at times.
 _RULE_DROPOUT = 0.3
-
-
-class Logits(NamedTuple):
-    """Holds the network's scores for a batch, each with the heads as its first dimension."""
-
-    polarity: Tensor  # (heads, sequences, classes)
-    link: Tensor  # (heads, pairs)
-    link_polarity: Tensor  # (heads, pairs, classes)
-    attention: Tensor  # (heads, time, sequences): weights, not logits
-
-
-class _HeadInputs(NamedTuple):
-    """Holds a batch's tensors. All but the last three are (time, sequences, ...)."""
-
-    words: Indexes
-    tags: Tensor
-    distance: Tensor
-    rule_features: Tensor
-    encoded: Tensor | None
-    mask: Tensor
-    lengths: Tensor
-    span_rule_features: Tensor
-    pairs: Tensor  # (3, pairs): the sequence, and the times of the opinion's first and last token
 
 
 class PolarityNetwork(nn.Module):
@@ -74,8 +48,7 @@ class PolarityNetwork(nn.Module):
         super().__init__()
         # It follows the network to any device, and is found far faster than a parameter.
         self.register_buffer("anchor", torch.empty(0), persistent=False)
-        self.encoder, self.reach = encoder, featurizer.settings.polarity_reach
-        settings = featurizer.settings
+        self.encoder, settings = encoder, featurizer.settings
         self.heads = nn.ModuleList(
             _Head(featurizer, settings.polarity_units, encoder.width if encoder else 0)
             for _ in range(settings.polarity_heads)
@@ -99,10 +72,19 @@ class PolarityNetwork(nn.Module):
         """Turn an array into a tensor on the network's device."""
         return torch.from_numpy(values).to(self.device)
 
-    def embed(self, features: Features) -> list[Tensor]:
-        """Return each head's vector for every distinct word."""
-        words = np.arange(len(features.tokens.words))
-        return [head.get_submodule("words")(features, words, self.device) for head in self.heads]
+    @torch.inference_mode()
+    def scorer(self, inputs: PolarityInputs, contexts: SpanContexts, *, links: bool) -> Scorer:
+        """Return a function that scores batches of this shard, as arrays."""
+        features, words = inputs.features, np.arange(len(inputs.features.tokens.words))
+        embedded = [
+            head.get_submodule("words")(features, words, self.device) for head in self.heads
+        ]
+
+        @torch.inference_mode()
+        def score(group: SpanBatch) -> Logits:
+            return Logits(*map(to_numpy, self(inputs, contexts, group, embedded, links=links)))
+
+        return score
 
     def groups(
         self,
@@ -124,59 +106,21 @@ class PolarityNetwork(nn.Module):
         links: bool,
     ) -> Logits:
         """Score a batch's spans with every head, and with `links` its pairs too."""
-        batch = self._gather(inputs, contexts, group)
-        if not links:
-            batch = batch._replace(pairs=batch.pairs[:, :0])
-        scores = [
-            head(inputs.features, batch, embedded[number] if embedded else None)
-            for number, head in enumerate(self.heads)
-        ]
-        return Logits(*map(torch.stack, zip(*scores, strict=True)))
-
-    def _gather(
-        self, inputs: PolarityInputs, contexts: SpanContexts, group: SpanBatch
-    ) -> _HeadInputs:
-        features, table = inputs.features, inputs.table
-        spans, at = group.spans, group.batch.positions
-        offset = at - at.clip(table.first[spans], table.stop[spans] - 1)
-        distance = _SIGNED_BUCKET.take(offset + _STEPS[-1], mode="clip")
-        sequences, opinions = group.pair_sequences, group.pair_opinions
-        last = np.minimum(table.stop[opinions], contexts.ends[spans[sequences]]) - 1
-        edges = np.stack([table.first[opinions], last]) - at[0, sequences]
-
-        roles, linked = inputs.roles[at], inputs.linked_by_rules(group.pair_targets, opinions)
-        rule_features, span_rule_features = (
-            inputs.token_rule_features.take(at, 0),
-            inputs.span_rule_features[spans],
-        )
-        if self.training:
-            shown = (torch.rand(len(spans)) >= _RULE_DROPOUT).numpy()
-            linked &= shown[sequences]
-            rule_features, span_rule_features = (
-                rule_features * shown[:, None],
-                span_rule_features * shown[:, None],
-            )
-        roles[edges[:, linked], sequences[linked]] = LINKED_OPINION
-        own = np.where(table.is_opinion[spans], THE_OPINION, THE_TARGET)
-        roles = np.where(offset == 0, own, roles)
-        pos = features.by_token["pos"][at] if "pos" in features.by_token else 0
-        encoded = None
+        features, spans, at = inputs.features, group.spans, group.batch.positions
+        shown = (torch.rand(len(spans)) >= _RULE_DROPOUT).numpy() if self.training else None
+        arrays = gather(inputs, contexts, group, links=links, shown=shown)
+        batch, encoded = HeadInputs(*map(self.tensor, arrays)), None
         if self.encoder:
             sentences, sequence = contexts.sentences(spans)
             place = (at - sentences.positions[0, sequence]) * len(sentences.lengths) + sequence
             states = self.encoder(features.tokens, sentences).flatten(0, 1)
             encoded = nn.functional.embedding(self.tensor(place), states)
-        return _HeadInputs(
-            features.tokens.word[at],
-            self.tensor(roles * len(POS_TAGS) + pos),
-            self.tensor(distance),
-            self.tensor(rule_features),
-            encoded,
-            self.tensor(group.batch.mask),
-            self.tensor(group.batch.lengths),
-            self.tensor(span_rule_features),
-            self.tensor(np.vstack([sequences, edges])),
-        )
+        words = features.tokens.word[at]
+        scores = [
+            head(features, words, batch, encoded, embedded[number] if embedded else None)
+            for number, head in enumerate(self.heads)
+        ]
+        return Logits(*map(torch.stack, zip(*scores, strict=True)))
 
 
 class _Head(nn.Module):
@@ -196,11 +140,11 @@ class _Head(nn.Module):
         self.from_hints = nn.Linear(TOKEN_RULE_FEATURES, width, bias=False)
         self.pos = small_embedding(len(POS_TAGS), width)
         self.role = small_embedding(len(ROLES), width)
-        self.distance = small_embedding(_DISTANCES, width)
+        self.distance = small_embedding(DISTANCES, width)
         self.lstm = CompiledLSTM(width, units)
         self.attention = AdditiveAttention(self.lstm.width, units)
         # Attention starts out on the nearest words, which a small corpus is slow to teach.
-        self.nearness = nn.Parameter(-0.3 * (torch.arange(_DISTANCES) - len(_STEPS)).abs())
+        self.nearness = nn.Parameter(-0.3 * (torch.arange(DISTANCES) - NO_DISTANCE).abs())
         self.polarity = nn.Linear(self.lstm.width + SPAN_RULE_FEATURES, len(POLARITIES))
         # It starts out agreeing with the rules' score, which a small corpus then only corrects.
         with torch.no_grad():
@@ -208,48 +152,33 @@ class _Head(nn.Module):
                 [-1.0, 1.0]
             )
         self.pair = nn.Linear(3 * self.lstm.width, self.lstm.width)
-        self.pair_distance = small_embedding(_DISTANCES, self.lstm.width)
+        self.pair_distance = small_embedding(DISTANCES, self.lstm.width)
         self.link = nn.Linear(self.lstm.width, 1 + len(POLARITIES))
 
-    def forward(self, features: Features, batch: _HeadInputs, embedded: Tensor | None) -> Logits:
-        if self.from_encoder:  # An encoder that can lean on the rules' polarity learns less.
-            batch = batch._replace(
-                rule_features=batch.rule_features * 0,
-                span_rule_features=batch.span_rule_features * 0,
-            )
-        states = self._read(features, batch, embedded)
-        inside = ((batch.distance == len(_STEPS)) & batch.mask).float()
-        inside /= inside.sum(0)
-        aspect = _weighted(states, inside)
-        weights = self.attention(states, aspect, self.nearness[batch.distance], batch.mask)
-        polarity = self.polarity(
-            torch.cat([_weighted(states, weights), batch.span_rule_features], -1)
-        )
-        if self.shortcut and batch.encoded is not None:
-            polarity = polarity + self.shortcut(_weighted(batch.encoded, inside))
-
-        if not (batch.pairs.numel() or self.training):
-            return Logits(polarity, polarity[:0, 0], polarity[:0], weights)
-        sequence, first, last = batch.pairs
-        pairs = torch.cat([states[first, sequence], states[last, sequence], aspect[sequence]], -1)
-        apart = self.pair_distance(batch.distance[first, sequence])
-        link = self.link((self.pair(pairs) + apart).relu())
-        # A link mostly has its target's polarity, so it learns only the difference.
-        return Logits(polarity, link[:, 0], link[:, 1:] + polarity[sequence], weights)
-
-    def _read(self, features: Features, batch: _HeadInputs, embedded: Tensor | None) -> Tensor:
-        device, words = batch.mask.device, batch.words
+    def forward(
+        self,
+        features: Features,
+        words: Indexes,
+        batch: HeadInputs,
+        encoded: Tensor | None,
+        embedded: Tensor | None,
+    ) -> Logits:
+        weights, device = dict(self.named_parameters()), batch.mask.device
         if embedded is None:
             vectors = self.words(features, words.ravel(), device).view(*words.shape, -1)
         else:
             vectors = nn.functional.embedding(torch.from_numpy(words).to(device), embedded)
-        if self.from_encoder and batch.encoded is not None:
-            vectors = vectors + self.from_encoder(self._drop(batch.encoded))
+        if self.from_encoder and encoded is not None:
+            vectors = vectors + self.from_encoder(self._drop(encoded))
+            # An encoder that can lean on the rules' polarity learns less.
+            batch = batch._replace(
+                rule_features=batch.rule_features * 0,
+                span_rule_features=batch.span_rule_features * 0,
+            )
         vectors = self._drop(vectors) + self.from_hints(batch.rule_features)
-        tags = (self.role.weight[:, None] + self.pos.weight).flatten(0, 1)
-        vectors += nn.functional.embedding(batch.tags, tags)
-        vectors += self.distance(batch.distance)
-        return self._drop(self.lstm(vectors, batch.lengths))
+        vectors += self.role(batch.role) + self.pos(batch.pos) + self.distance(batch.distance)
+        states = self._drop(self.lstm(vectors, batch.lengths))
+        return read_out(weights, states, batch, encoded if self.shortcut else None)
 
     def _drop(self, values: Tensor) -> Tensor:
         return drop_by_sequence(values, self.dropout * self.training)
@@ -258,7 +187,3 @@ class _Head(nn.Module):
 def _reads_bundled_inputs(settings: Settings) -> bool:
     read = {"affix", "char", "pos"}.intersection(settings.features)
     return settings.vectors == BUNDLED and read == {"pos"}
-
-
-def _weighted(states: Tensor, weights: Tensor) -> Tensor:
-    return (states * weights[..., None]).sum(0)

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from goldspan.corpora import Review
 from goldspan.nets.batching import Indexes, Windows, make_windows, spread
 from goldspan.syntax import CASES, CHUNK_TAGS, POS_TAGS, Analysis, Tokens, tokenize
 from goldspan.syntax.network import SyntaxNetwork
-from goldspan.syntax.spelling import case_of, normal_form, spelling_features
+from goldspan.syntax.spelling import case_of, spelling_features
 from goldspan.syntax.tagsets import repair_chunks
 from goldspan.train.embeddings.vectors import WordVectors
 from goldspan.train.settings import Settings
@@ -42,11 +41,6 @@ class Preprocessed:
     tokens: Tokens
     analysis: Analysis | None
     votes: NDArray[np.float32] | None  # (tokens, labels * VOTES_PER_LABEL)
-
-    @cached_property
-    def forms(self) -> list[str]:
-        """Return the normal form of each distinct word."""
-        return [normal_form(word) for word in self.tokens.words]
 
     def tags(self, feature: str) -> NDArray[np.uint8]:
         """Return each token's code for `pos`, `chunk` or `case`. The first two need syntax."""
@@ -112,6 +106,7 @@ class Preprocessor:
 class Features:
     """Holds the arrays that the network reads for one shard."""
 
+    featurizer: "Featurizer"
     preprocessed: Preprocessed
     # The stretches that the output layer decodes as one, and the windows that the network reads.
     bounds: Indexes
@@ -143,7 +138,7 @@ class Featurizer:
         tokens, wanted = preprocessed.tokens, self.settings.features
         by_word: dict[str, NDArray[Any]] = {}
         if "word" in wanted:
-            ids = [self.word_ids.get(form, 0) for form in preprocessed.forms]
+            ids = [self.word_ids.get(form, 0) for form in tokens.forms]
             by_word["word"] = np.array(ids, dtype=np.intp)
         if "affix" in wanted:
             by_word["affix"] = spelling_features(tokens.words) % AFFIX_BUCKETS
@@ -151,13 +146,13 @@ class Featurizer:
             spelt = np.frombuffer(b"".join(map(_word_bytes, tokens.words)), np.uint8)
             by_word["char"] = spelt.reshape(-1, WORD_BYTES).astype(np.intp)
         if self.vectors:
-            by_word["vector"] = self.vectors.find(preprocessed.forms)
+            by_word["vector"] = self.vectors.find(tokens.forms)
         by_token: dict[str, NDArray[np.uint8]] = {
             name: preprocessed.tags(name) for name in TAG_FEATURES if name in wanted
         }
         bounds = tokens.sentence_bounds
         windows = make_windows(bounds, self.settings.window)
-        return Features(preprocessed, bounds, windows, by_word, by_token)
+        return Features(self, preprocessed, bounds, windows, by_word, by_token)
 
 
 def analyse_tokens(tokens: Tokens, syntax: "PosTagger") -> Analysis:
@@ -172,7 +167,7 @@ def count_forms(
     """Count the normal forms of all tokens, or of those in the mask `tokens`."""
     words = preprocessed.tokens.word if tokens is None else preprocessed.tokens.word[tokens]
     counts = Counter[str]()
-    for form, count in zip(preprocessed.forms, np.bincount(words).tolist(), strict=False):
+    for form, count in zip(preprocessed.tokens.forms, np.bincount(words).tolist(), strict=False):
         counts[form] += count
     return +counts
 

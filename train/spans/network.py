@@ -1,4 +1,4 @@
-"""The one tagging network: embeddings, an LSTM, and a softmax or a CRF."""
+"""The one tagging network, in torch: embeddings, an LSTM, and a softmax or a CRF."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -7,21 +7,20 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from goldspan.nets.batching import Batch, Indexes, make_batches
+from goldspan.nets.batching import Batch, Indexes
 from goldspan.nets.compiled_lstm import CompiledLSTM
 from goldspan.nets.crf import ConstrainedCRF, Softmax
 
 from .features import AFFIX_BUCKETS, TAG_FEATURES, Features, Featurizer
+from .scoring import Scorer
+from .word_layer import CHAR_WIDTH, CHAR_WINDOW
 
 if TYPE_CHECKING:
     from goldspan.train.embeddings.encoder import Encoder
 
-BATCH_TOKENS = 2048
-_CHAR_WIDTH = 16
-
 
 class WordLayer(nn.Module):
-    """Sums all that depends on the word alone, so tagging computes it once for a distinct word."""
+    """Sums all that depends on the word alone. `embed_words` does the same without torch."""
 
     def __init__(self, featurizer: Featurizer, width: int, *, own: bool = True) -> None:
         """Make a part for each word feature. Without `own`, words get no trained embedding."""
@@ -117,35 +116,16 @@ class TaggerNetwork(nn.Module):
         return scores
 
     @torch.no_grad()
-    def emissions(
-        self,
-        features: Features,
-        batch_tokens: int = BATCH_TOKENS,
-        kept_states: NDArray[np.float16] | None = None,
-    ) -> NDArray[np.float32]:
-        """Score every token's tags, as (tokens, tags), each in the window responsible for it.
+    def scorer(self, features: Features) -> Scorer:
+        """Return a function that scores batches of this shard, without gradients."""
+        embedded = self.words(features, np.arange(len(features.tokens.words)), self.device)
 
-        The LSTM's states are written to `kept_states`, if that is given.
-        """
-        tokens, windows = features.tokens, features.windows
-        scores = np.empty((len(tokens), self.output.tags), dtype=np.float32)
-        if not len(tokens):
-            return scores
-        embedded = self.words(features, np.arange(len(tokens.words)), self.device)
-        tables = None if self.encoder or not embedded.is_cpu else self.lstm.tabulate(embedded)
-        for batch in make_batches(windows.starts, windows.ends, batch_tokens):
-            own = batch.mask & (batch.positions >= windows.firsts[batch.sequences])
-            own &= batch.positions < windows.stops[batch.sequences]
-            if tables is None:
-                states = self.states(features, batch, embedded)
-            else:
-                words, lengths = map(self.tensor, (tokens.word[batch.positions], batch.lengths))
-                rest = [torch.empty(*words.shape, 0), *self._beside_words(features, batch)]
-                states = self.lstm.look_up(tables, words, torch.cat(rest, -1), lengths)
-            scores[batch.positions[own]] = self.last(self.hidden(states)).cpu().numpy()[own]
-            if kept_states is not None:
-                kept_states[batch.positions[own]] = states.cpu().numpy()[own]
-        return scores
+        @torch.no_grad()
+        def score(batch: Batch) -> tuple[Tensor, Tensor]:
+            states = self.states(features, batch, embedded)
+            return states, self.last(self.hidden(states))
+
+        return score
 
     def _beside_words(self, features: Features, batch: Batch) -> list[Tensor]:
         parts = [
@@ -163,8 +143,8 @@ class TaggerNetwork(nn.Module):
 class _CharCNN(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.letters = nn.Embedding(256, _CHAR_WIDTH, padding_idx=0)
-        self.filters = nn.Conv1d(_CHAR_WIDTH, width, 3, padding=1)
+        self.letters = nn.Embedding(256, CHAR_WIDTH, padding_idx=0)
+        self.filters = nn.Conv1d(CHAR_WIDTH, width, CHAR_WINDOW, padding=1)
 
     def forward(self, spelt: Tensor) -> Tensor:
         found: Tensor = self.filters(self.letters(spelt).transpose(1, 2))

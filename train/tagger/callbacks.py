@@ -13,7 +13,7 @@ from goldspan.nets.threads import one_thread
 from goldspan.syntax import Tokens
 from goldspan.train.settings import Settings
 from goldspan.train.spans.features import Features
-from goldspan.train.spans.network import BATCH_TOKENS
+from goldspan.train.spans.scoring import BATCH_TOKENS
 
 from .record import EpochRecord
 

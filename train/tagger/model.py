@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any, overload
 from unicodedata import category
 
 import numpy as np
-import torch
 from msgspec import structs
 from numpy.typing import NDArray
 
@@ -21,8 +20,10 @@ from goldspan.corpora.ids import text_key
 from goldspan.corpora.iob import span_edges
 from goldspan.corpora.results import Results
 from goldspan.corpora.shards import shards, warm_up
-from goldspan.nets.crf import Decoded
-from goldspan.nets.devices import batch_size_on
+from goldspan.nets import interpreting
+from goldspan.nets.arrays import part
+from goldspan.nets.batching import Indexes
+from goldspan.nets.decoding import Decoded, decode
 from goldspan.nets.threads import one_thread
 from goldspan.rules import Pack
 from goldspan.rules.overruling import overrule
@@ -33,11 +34,14 @@ from goldspan.syntax.language import detect_language
 from goldspan.syntax.language_filter import has_learned, report_unread, where_read
 from goldspan.train.bundled_models import digest_model
 from goldspan.train.spans.features import Features, RuleOutput
+from goldspan.train.spans.scoring import emissions
 
 from .parts import TaggerParts
 from .saving import save_tagger
 
 if TYPE_CHECKING:
+    import torch
+
     from goldspan.train.polarity.model import Attended
 
 SOURCE = "model"
@@ -86,7 +90,7 @@ class Tagger(TaggerParts, SpanSource):
     def reads(self, language: str) -> bool:
         """Say whether it tags text in the language with this code."""
         # An encoder that has learned several languages carries over to the others.
-        if self.network.encoder and len(self.languages) > 1:
+        if self.encoder and len(self.languages) > 1:
             return True
         return has_learned(self.languages, language)
 
@@ -98,12 +102,12 @@ class Tagger(TaggerParts, SpanSource):
     @property
     def is_slow(self) -> bool:
         """Say whether it reads through an encoder."""
-        return self.network.encoder is not None
+        return self.encoder is not None
 
     @property
     def max_workers(self) -> int | None:  # type: ignore[override]
         """Return 1 on a GPU, since CUDA does not survive a fork."""
-        return None if self.network.device.type == "cpu" else 1
+        return None if self.weights.on_cpu else 1
 
     @property
     def rule_pack(self) -> Pack | None:
@@ -117,6 +121,7 @@ class Tagger(TaggerParts, SpanSource):
 
     def warm_up(self) -> None:
         """Load the compiled code."""
+        interpreting.stop()
         warm_up(self.annotate)
         if self.categories:
             self.categories.warm_up()
@@ -229,7 +234,7 @@ class Tagger(TaggerParts, SpanSource):
         The result maps a span's index to the (start, end, weight) of each token around it, and a
         span's weights sum to 1. Opinions are left out, as are spans whose polarity the rules give.
         """
-        if not (review.spans and self.polarity and self.polarity.network):
+        if not (review.spans and self.polarity and self.polarity.weights):
             return {}
         return self.polarity.attention(
             self.polarity.inputs([review], *self.featurize_with_spans([review]))
@@ -240,11 +245,11 @@ class Tagger(TaggerParts, SpanSource):
         # Release 0.1.0 stored hashes of the exact texts.
         return copy_hash(text) in self.trained_on or text_hash(text) in self.trained_on
 
-    def to(self, device: torch.device | None) -> None:
+    def to(self, device: "torch.device | str | None") -> None:
         """Move the tagger's networks to `device`."""
-        self.network.to(device)
-        if self.polarity and self.polarity.network:
-            self.polarity.network.to(device)
+        self.weights.to(device)
+        if self.polarity and self.polarity.weights:
+            self.polarity.weights.to(device)
 
     def featurize_with_spans(self, reviews: list[Review]) -> tuple[Features, RuleOutput | None]:
         """Compute features, splitting any token that one of the spans starts or ends in."""
@@ -257,9 +262,10 @@ class Tagger(TaggerParts, SpanSource):
         return self.featurizer(preprocessed), rule_output
 
     def _sharing_layers(self) -> AbstractContextManager[None]:
-        trunk, head = self.network.encoder, self.polarity and self.polarity.network
+        trunk, head = self.encoder, self.polarity and self.polarity.weights
         if trunk and head and head.encoder:
-            return head.encoder.sharing_activations(trunk)
+            sharing: AbstractContextManager[None] = head.encoder.sharing_activations(trunk)
+            return sharing
         return nullcontext()
 
     def predict(self, reviews: list[Review], features: Features) -> list[Review]:
@@ -277,22 +283,30 @@ class Tagger(TaggerParts, SpanSource):
 
     def decode(self, features: Features, kept_states: NDArray[np.float16] | None = None) -> Decoded:
         """Run the network, and return each sentence's best tags and their probabilities."""
-        # Without an encoder a batch is so little work that its overhead counts.
-        size = self.batch_tokens * (1 if self.network.encoder else 4)
-        size = batch_size_on(self.network.device, size)
-        emissions = self.network.emissions(features, size, kept_states)
-        self._keep_emoji_out_of_names(emissions, features.tokens)
-        return self.network.output.decode(emissions, features.bounds)
+        scores = self.emissions(features, kept_states)
+        self._keep_emoji_out_of_names(scores, features.tokens)
+        return self.decode_scores(scores, features.bounds)
 
-    def _keep_emoji_out_of_names(self, emissions: NDArray[np.float32], tokens: Tokens) -> None:
+    def emissions(
+        self, features: Features, kept_states: NDArray[np.float16] | None = None
+    ) -> NDArray[np.float32]:
+        """Score every token's tags. The LSTM's states are written to `kept_states`, if given."""
+        tags = 2 * len(self.labels) + 1
+        return emissions(self.weights, features, tags, self.batch_tokens, kept_states)
+
+    def decode_scores(self, scores: NDArray[np.float32], bounds: Indexes) -> Decoded:
+        """Decode the sequences of emission scores that lie between `bounds`."""
+        arrays = self.weights.arrays()
+        crf = part(arrays, "output.crf") if arrays else self.network.output.crf_weights()
+        return decode(scores, bounds, crf)
+
+    def _keep_emoji_out_of_names(self, scores: NDArray[np.float32], tokens: Tokens) -> None:
         # To the network an emoji is a rare word, and so likely a name.
-        for number, label in enumerate(self.labels):
-            if label in ("Person", "Movie"):
-                emoji = np.array(
-                    [word[0] >= "\u2600" and category(word[0]) == "So" for word in tokens.words],
-                    bool,
-                )
-                emissions[emoji[tokens.word], 2 * number + 1 : 2 * number + 3] = _RULED_OUT
+        if names := [at for at, label in enumerate(self.labels) if label in ("Person", "Movie")]:
+            emoji = [word >= "\u2600" and category(word[0]) == "So" for word in tokens.words]
+            rows = np.flatnonzero(np.array(emoji, bool)[tokens.word])
+            for number in names:
+                scores[rows, 2 * number + 1 : 2 * number + 3] = _RULED_OUT
 
     def _spans(self, tokens: Tokens, decoded: Decoded) -> list[list[Span]]:
         first, stop, label = decoded.spans.T

@@ -7,13 +7,16 @@ from goldspan.corpora.schema import Schema
 from goldspan.train.settings import Settings
 from goldspan.train.spans.calibration import Calibration
 from goldspan.train.spans.features import Featurizer, Preprocessor
-from goldspan.train.spans.network import BATCH_TOKENS, TaggerNetwork
+from goldspan.train.spans.scoring import BATCH_TOKENS
+from goldspan.train.weights import Weights
 
 from .record import TrainingRecord
 
 if TYPE_CHECKING:
     from goldspan.train.categories.model import CategoryModel
+    from goldspan.train.embeddings.encoder import Encoder
     from goldspan.train.polarity.model import PolarityModel
+    from goldspan.train.spans.network import TaggerNetwork
 
 
 @dataclass
@@ -23,7 +26,7 @@ class TaggerParts:
     labels: list[str]
     preprocessor: Preprocessor
     featurizer: Featurizer
-    network: TaggerNetwork
+    weights: "Weights[TaggerNetwork]"
     calibration: Calibration = Calibration()  # noqa: RUF009
     record: TrainingRecord | None = None
     # The hashes of the training texts, by which an evaluation recognises them.
@@ -42,3 +45,14 @@ class TaggerParts:
     def settings(self) -> Settings:
         """Return the settings that the tagger was trained with."""
         return self.featurizer.settings
+
+    @property
+    def network(self) -> "TaggerNetwork":
+        """Return the span network as a torch module. Tagging has no need of it."""
+        return self.weights.module
+
+    @property
+    def encoder(self) -> "Encoder | None":
+        """Return the encoder that the tagger reads through, if any."""
+        encoder: Encoder | None = self.weights.encoder
+        return encoder

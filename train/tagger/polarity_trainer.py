@@ -25,6 +25,7 @@ from goldspan.train.polarity.network import PolarityNetwork
 from goldspan.train.polarity.record import DevScores, Learned, PolarityRecord
 from goldspan.train.polarity.span_table import SpanBatch, SpanContexts
 from goldspan.train.settings import Settings
+from goldspan.train.weights import Weights
 
 from .callbacks import Callback, cache_batches, fill_cache, training_run
 from .examples import review_weights
@@ -96,7 +97,8 @@ class PolarityTrainer:
             return replace(tagger, polarity=self.ruled)
         epochs, examples = 0, examples if examples and examples.learned else None
         with training_run(settings):
-            network = model.network = self._build(seed, trained=bool(examples)).eval()
+            network = self._build(seed, trained=bool(examples)).eval()
+            model.weights = Weights(network)
             if network.encoder and self.start:
                 depth = len(network.encoder.frozen)
                 network.encoder.cache = self.start.caches.setdefault(depth, {})

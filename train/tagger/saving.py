@@ -1,9 +1,9 @@
 """Writes a tagger to a folder that needs nothing else, and holds no pickle."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
-import torch
 from msgspec import Struct
 
 from goldspan.corpora.files.model_folder import CARD, StoredFolder
@@ -13,12 +13,16 @@ from goldspan.syntax.storage import save_network
 from goldspan.train.polarity.storage import save_polarity
 from goldspan.train.settings import Settings
 from goldspan.train.spans.calibration import Calibration
-from goldspan.train.spans.network import TaggerNetwork
 from goldspan.train.weights import save_weights
 
 from .card import is_own_card, model_card
 from .parts import TaggerParts
 from .record import TrainingRecord
+
+if TYPE_CHECKING:
+    from torch import Tensor
+
+    from goldspan.train.spans.network import TaggerNetwork
 
 MODEL_VERSION = 1
 CONFIG = "tagger.json"
@@ -83,7 +87,7 @@ def save_tagger(tagger: TaggerParts, folder: str | Path) -> None:
         (draft / CONFIG).write_bytes(msgspec.json.format(msgspec.json.encode(config)) + b"\n")
         (draft / VOCABULARY).write_bytes(msgspec.json.encode(list(tagger.featurizer.word_ids)))
         (draft / HASHES).write_bytes(msgspec.json.encode(sorted(tagger.trained_on)))
-        save_weights(own_weights(tagger.network), draft / WEIGHTS)
+        save_weights(tagger.weights.arrays() or own_weights(tagger.network), draft / WEIGHTS)
         if tagger.schema:
             (draft / SCHEMA).write_text(tagger.schema.to_yaml(), encoding="utf-8")
         if tagger.record:
@@ -95,8 +99,8 @@ def save_tagger(tagger: TaggerParts, folder: str | Path) -> None:
         if tagger.preprocessor.labeller:
             pack = without_examples(tagger.preprocessor.labeller.pack)
             write_pack(pack, draft / RULES, tagger.labels)
-        if tagger.network.encoder:
-            tagger.network.encoder.save(draft / ENCODER)
+        if tagger.encoder:
+            tagger.encoder.save(draft / ENCODER)
         if tagger.polarity:
             save_polarity(tagger.polarity, tagger.preprocessor, draft / POLARITY)
         if tagger.categories:
@@ -105,7 +109,7 @@ def save_tagger(tagger: TaggerParts, folder: str | Path) -> None:
             save_categories(tagger.categories, draft / CATEGORIES)
 
 
-def own_weights(network: TaggerNetwork) -> dict[str, torch.Tensor]:
+def own_weights(network: "TaggerNetwork") -> "dict[str, Tensor]":
     """Return all weights but the encoder's, which are kept in Hugging Face's own layout."""
     weights = network.state_dict().items()
     return {name: each for name, each in weights if not name.startswith("encoder.")}

@@ -9,7 +9,9 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from goldspan.nets.arrays import to_numpy
 from goldspan.nets.batching import Batch, make_batches
+from goldspan.nets.decoding import decode
 from goldspan.train.spans.features import Features, Preprocessed
 from goldspan.train.spans.network import TaggerNetwork
 
@@ -72,7 +74,7 @@ class SoftLabels:
         states = network.states(features, batch).transpose(0, 1)[network.tensor(batch.mask.T)]
         emissions, tokens = network.last(network.hidden(states)), batch.positions.T[batch.mask.T]
         bounds = np.concatenate([[0], np.cumsum(batch.lengths)])
-        own = network.output.decode(emissions.detach().cpu().numpy(), bounds).marginals
+        own = decode(to_numpy(emissions), bounds, network.output.crf_weights()).marginals
         wanted = self.marginals[tokens]
         # A window that opens inside a span must open it anew.
         wanted[bounds[:-1], 1::2] += wanted[bounds[:-1], 2::2]

@@ -36,6 +36,7 @@ from goldspan.train.spans.features import (
     make_vocabulary,
 )
 from goldspan.train.spans.network import TaggerNetwork
+from goldspan.train.weights import Weights
 
 from .callbacks import Callback, fill_cache, training_run
 from .evaluation import confidence_outcomes
@@ -244,7 +245,7 @@ class Trainer:
         featurizer = Featurizer(settings, vocabulary, vectors)
         torch.manual_seed(seed)
         network = TaggerNetwork(featurizer, len(self.labels), preprocessor.vote_width, encoder)
-        return Tagger(self.labels, preprocessor, featurizer, network)
+        return Tagger(self.labels, preprocessor, featurizer, Weights(network))
 
     def _fit(
         self,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import fields
 
 from goldspan.corpora import GoldspanError, Location, Review
-from goldspan.nets.crf import Decoded
+from goldspan.nets.decoding import Decoded
 from goldspan.rules.listed_names import ListedNames
 from goldspan.train.spans.features import Features
 

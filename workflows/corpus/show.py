@@ -151,7 +151,7 @@ def show_page(
 
 def has_attention(tagger: "Tagger") -> bool:
     """Say whether a network gives the tagger's polarity. Rules have no attention to show."""
-    return bool(tagger.polarity and tagger.polarity.network)
+    return bool(tagger.polarity and tagger.polarity.weights)
 
 
 def _names(names: Collection[str]) -> set[str]:
