@@ -109,6 +109,7 @@ class Trainer:
         self.importance = np.array([self.weights.get(r.id, 1) for r in self.train], np.float32)
         gold = {review.id for review in self.corpus.gold}
         self.is_gold = np.array([review.id in gold for review in self.train])
+        self._dev_spans = sum(len(review.spans or ()) for review in self.held_out)
         # The frozen layers' outputs, by encoder and depth. Every run shares them.
         self.caches: dict[tuple[str, int], dict[Pieces, Tensor]] = {}
         self._match: StartRecord | None = None
@@ -151,7 +152,9 @@ class Trainer:
             saved = Checkpoint(checkpoint, self._fingerprint(tagger, seed)) if checkpoint else None
             history, best = self._fit(tagger, train, dev, seed, saved, callback, soft_labels)
             if match and fallback:
-                match = _after_fallback(match, fallback)
+                # A few held-out spans of gold must not undo by luck all that the silver taught.
+                lucky = self._dev_spans < _FEWEST_DEV_SPANS and not self.is_gold.all()
+                match = _after_fallback(match, fallback, undo=not lucky)
             predicted = tagger.predict(self.held_out, dev)
         record = TrainingRecord(
             seed=seed,
@@ -258,9 +261,8 @@ class Trainer:
         soft_labels: SoftLabels | None,
     ) -> tuple[list[EpochRecord], int]:
         settings, network, windows = tagger.settings, tagger.network, train.windows
-        dev_spans = sum(len(review.spans or ()) for review in self.held_out)
         most = _MOST_FINE_TUNING_EPOCHS if self._start_for(settings) else _MOST_EPOCHS
-        schedule = _schedule(settings, len(train.tokens), most, dev_spans, seed)
+        schedule = _schedule(settings, len(train.tokens), most, self._dev_spans, seed)
         # Silver is read first, so that each epoch ends on gold.
         in_gold = self.is_gold[train.tokens.text[windows.starts]]
         parts = [
@@ -328,8 +330,8 @@ class _Batcher:
         self.sentence_length = tokens / len(starts)
 
 
-def _after_fallback(match: StartRecord, fallback: Fallback) -> StartRecord:
-    if (kept := fallback.apply()) < 1:
+def _after_fallback(match: StartRecord, fallback: Fallback, *, undo: bool) -> StartRecord:
+    if (kept := fallback.apply() if undo else 1.0) < 1:
         note(
             f"Training scored below its start on the held-out reviews (F1 {fallback.score:.3f}), "
             f"so {kept:.0%} of what it changed is kept."

@@ -1,6 +1,7 @@
 import goldspan
 from goldspan.train.settings import choose_settings
 from goldspan.train.tagger.trainer import Trainer
+from goldspan.train.tagger.transfer import Fallback
 from goldspan.workflows.tagging.training import read_corpus
 
 from ...invented import PARTS, SMALL, parse
@@ -42,3 +43,10 @@ def test_gold_outweighs_silver_in_polarity_and_categories_too():
     tagger = goldspan.train_tagger(reviews, start="none", settings=settings)
     (span,) = tagger("The plot of film 999 is fine.").spans
     assert (span.polarity, span.category) == ("positive", "craft")
+
+
+def test_a_few_held_out_spans_do_not_undo_what_silver_taught(monkeypatch):
+    monkeypatch.setattr(Fallback, "apply", lambda self: 0.0)
+    gold, settings = corpus(range(10), "Feature"), {"epochs": 1, "polarity": False}
+    for reviews, kept in ((gold, 0), (gold + corpus(range(10, 20), "Feature", "llm:x"), 1)):
+        assert goldspan.train_tagger(reviews, settings=settings).record.start.kept == kept
