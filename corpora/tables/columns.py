@@ -18,13 +18,13 @@ _USUAL = {
     "username reviewer critic criticname reviewername customer author",
     "item": "item itemid parentasin asin productid businessid movieid filmid imdbid imdb tconst "
     "clothingid listingid hotelid restaurantid bookid appid gameid rottentomatoeslink product "
-    "movie film hotel restaurant",
+    "movie film",
     "rating": "rating myrating yourrating overall stars starrating reviewsrating reviewrating "
     "userrating overallrating score reviewscore ratings star fresh votedup isrecommended",
     "time": "unixreviewtime timestamp timestampcreated datetime date reviewdate reviewsdate "
     "createdat createdutc creationdate daterated dateread dateadded time reviewtime",
     "title": "movietitle filmtitle producttitle itemtitle booktitle moviename productname itemname "
-    "businessname hotelname restaurantname propertyname appname movie film title",
+    "businessname appname movie film title",
 }
 _KEYS = {field: keys.split() for field, keys in _USUAL.items()}
 FIELDS = tuple(_KEYS)

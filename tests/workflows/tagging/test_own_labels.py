@@ -113,11 +113,6 @@ def test_check_names_what_a_schema_lacks_and_counts_categories_and_languages():
     assert (report.categories, report.languages) == ({"comfort": 1}, {"en": 1, "es": 1})
 
 
-def test_a_column_of_hotels_holds_the_items():
-    (review,) = goldspan.read_reviews([{"Hotel": "Harbour Inn", "review": TEXTS[0]}])
-    assert review.item == "Harbour Inn"
-
-
 def test_an_example_always_gets_its_label():
     (review,) = Tagging(schema={"labels": {"Staff": "", "Room": {"examples": ["Waiters"]}}})(
         [tagged()]
