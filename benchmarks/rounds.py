@@ -28,7 +28,7 @@ from goldspan.annotate.rounds.tasks import MODEL_VERSION, open_tasks
 from goldspan.reports.terminal import format_table
 from goldspan.workflows.annotation.studio import start_studio, stop_studio
 
-TEAM = ",".join(f"ann{number:02}" for number in range(1, 16))
+TEAM = ",".join(f"ann{number:02}" for number in range(1, 1 + by_mode(15, 3)))
 
 
 def goldspan(*arguments):
@@ -87,15 +87,21 @@ def run_once(api, silver, folder, size, times):
 def main():
     parser = make_parser(__doc__)
     parser.add_argument("--size", type=int, default=by_mode(300, 15), help="reviews in the round")
-    parser.add_argument("--corpus", type=int, default=3000, help="reviews to draw them from")
+    parser.add_argument(
+        "--corpus", type=int, default=by_mode(3000, 30), help="reviews to draw them from"
+    )
     parser.add_argument("--repeats", type=int, default=by_mode(3, 1))
+    parser.add_argument(
+        "--running", action="store_true", help="use the local server, and leave projects on it"
+    )
     arguments, times = parser.parse_args(), {}
     with tempfile.TemporaryDirectory() as scratch:
         raw, silver = Path(scratch, "raw.jsonl"), Path(scratch, "silver.jsonl")
         with gzip.open(data("imdb/train.jsonl.gz")) as lines:
             raw.write_bytes(b"".join(islice(lines, arguments.corpus)))
         goldspan("label", raw, "-o", silver, "--workers", 1)
-        os.environ["GOLDSPAN_STUDIO_HOME"] = str(Path(scratch, "studio"))
+        if not arguments.running:
+            os.environ["GOLDSPAN_STUDIO_HOME"] = str(Path(scratch, "studio"))
         for name in ("LABEL_STUDIO_URL", "LABEL_STUDIO_API_KEY"):
             os.environ.pop(name, None)
         try:
@@ -114,7 +120,8 @@ def main():
             for repeat in range(arguments.repeats):
                 run_once(api, silver, Path(scratch, f"round{repeat}"), arguments.size, times)
         finally:
-            stop_studio()
+            if not arguments.running:
+                stop_studio()
     rows = []
     for step in ("open", "pull"):
         for column, clock in enumerate(("wall", "CPU")):

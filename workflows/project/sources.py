@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from goldspan.corpora import GoldspanError, Review, read_reviews
 from goldspan.corpora.digests import digest, digest_labels
-from goldspan.corpora.provenance import SOURCES_KEY
+from goldspan.corpora.provenance import LLM, SOURCES_KEY
 from goldspan.corpora.settings import NOTHING
 from goldspan.rules.pack.model import BUILT_IN
 from goldspan.train.bundled_models import BUNDLED_MODELS, digest_model
@@ -22,14 +22,13 @@ from .reviews import apart_from, digest_files, has_reviews, outside_test
 if TYPE_CHECKING:
     from goldspan.rules.source import SpanSource
 
-LLM_PREFIX = "llm:"
 _URL_VARIABLE = "GOLDSPAN_LLM_URL"
 
 
 def is_built_in(name: str) -> bool:
     """Say whether a source's name stands for no path."""
     bare = name.removeprefix(RULES_PREFIX)
-    return name.startswith(LLM_PREFIX) or bare in (*BUILT_IN, *BUNDLED_MODELS, NOTHING)
+    return name.startswith(LLM) or bare in (*BUILT_IN, *BUNDLED_MODELS, NOTHING)
 
 
 class Sources:
@@ -82,7 +81,7 @@ class Sources:
         """Load a single source or a model. A pack adapts to the reviews outside the test part."""
         name, project = candidate.name, self.project
         if candidate.digest not in self._opened:
-            if name.startswith(LLM_PREFIX):
+            if name.startswith(LLM):
                 source = self._language_model(name)
             else:
                 source = open_source(
@@ -106,7 +105,7 @@ class Sources:
 
     def _describe(self, name: str) -> Candidate:
         schema, place, tags = self.project.config.schema, self.locate(name), True
-        if name.startswith(LLM_PREFIX):
+        if name.startswith(LLM):
             own, tags = digest(schema.guideline, digest_labels(self._examples() or ())), False
         elif place == name and not is_built_in(name):
             raise self.project.file.error(
@@ -139,13 +138,13 @@ class Sources:
         # The project may be a stranger's, so neither it nor another program's variable says where.
         if not (url := self._llm_url or os.environ.get(_URL_VARIABLE)):
             raise GoldspanError(
-                f"The project's source is the language model {name.removeprefix(LLM_PREFIX)}, and "
+                f"The project's source is the language model {name.removeprefix(LLM)}, and "
                 f"nothing was sent. To send it your reviews, give --llm-url or set {_URL_VARIABLE}."
             )
         from goldspan.train.llm.source import LanguageModel
 
         cap = {} if self._max_requests is None else {"max_requests": self._max_requests}
-        model, schema = name.removeprefix(LLM_PREFIX), self.project.config.schema
+        model, schema = name.removeprefix(LLM), self.project.config.schema
         return LanguageModel(model, url, schema=schema, examples=self._examples(), **cap)  # type: ignore[arg-type]
 
 

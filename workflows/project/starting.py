@@ -13,6 +13,7 @@ from goldspan.corpora.files.locations import local_path
 from goldspan.corpora.files.outputs import check_output
 from goldspan.corpora.notes import Tell, muted, note, telling, warn
 from goldspan.corpora.options import DEFAULT_OPTIONS
+from goldspan.corpora.provenance import LLM
 from goldspan.corpora.results import Result
 from goldspan.corpora.schema import Definition, Schema, SchemaLike, load_schema
 from goldspan.corpora.settings import NOTHING
@@ -27,7 +28,7 @@ from goldspan.workflows.sources import RULES_PREFIX, open_source
 from .config import CONFIG, ProjectConfig, Training, without_domains
 from .folder import ANSWERS, GOLD, HISTORY, MODELS, PREDICTIONS, ROUNDS, TAGGED, TASKS, TEST
 from .reviews import distinct
-from .sources import LLM_PREFIX, is_built_in
+from .sources import is_built_in
 from .template import write_project
 
 _FEWEST_REVIEWS = 8
@@ -109,7 +110,7 @@ def init_project(
         test_size=size,
         offline=offline,
         schema=chosen,
-        training=Training(silver=_SILVER * any(name.startswith(LLM_PREFIX) for name in sources)),
+        training=Training(silver=_SILVER * any(name.startswith(LLM) for name in sources)),
     )
     write_project(folder, config, found, proposed)
     note(f"Found {found}")
@@ -155,9 +156,7 @@ def _suited_tagger(sample: list[Review]) -> str:
 def _complete(schema: Schema, source: str) -> Schema:
     """Give a schema without labels those of the source, and its guideline if it has none."""
     own = GENERAL_SCHEMA
-    if source not in (REVIEWS, REVIEWS_BEST, MULTILINGUAL, NOTHING) and not source.startswith(
-        LLM_PREFIX
-    ):
+    if source not in (REVIEWS, REVIEWS_BEST, MULTILINGUAL, NOTHING) and not source.startswith(LLM):
         opened = open_source(source)
         guideline = opened.rule_pack.guideline if opened.rule_pack else ""
         own = opened.schema or Schema(

@@ -20,6 +20,7 @@ from goldspan.reports.project import (
     Task,
     write_project_page,
 )
+from goldspan.reports.wording import plural
 from goldspan.workflows.f1_intervals import f1_gain, f1_interval
 
 from .advice import advise
@@ -108,6 +109,11 @@ def _summary(project: Project, round_: Round, agreement: Agreement | None) -> Ro
     if awaited:
         stage = "disputes" if all(one.supervisor for one in awaited) else "annotation"
     labels = agreement.labels if agreement else {}
+    skips = [
+        f"{one.annotator} skipped {plural(one.skipped, 'review')}, which nobody waits for."
+        for one in progress.people
+        if one.skipped and not one.replaced_by
+    ]
     return RoundSummary(
         name=round_.folder.name,
         test=is_test(round_),
@@ -120,7 +126,7 @@ def _summary(project: Project, round_: Round, agreement: Agreement | None) -> Ro
         kappa=agreement and agreement.fleiss_kappa,
         label_agreement={name: each.span_f1 for name, each in labels.items()},
         people=progress.people,
-        notes=_first_notes(round_, progress.notes),
+        notes=skips + _first_notes(round_, progress.notes),
     )
 
 

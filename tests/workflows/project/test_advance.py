@@ -196,10 +196,10 @@ def test_disputes_go_to_the_supervisor_and_poor_agreement_names_the_label(projec
 
 def test_exports_conll_and_quotes_are_answers_and_a_programs_labels_are_not(project):
     advance_project(project)
-    tasks = json.loads((project / "rounds/round-1/import/ana.json").read_text())[:3]
+    tasks = json.loads((project / "rounds/round-1/import/ana.json").read_text())[:4]
     for number, task in enumerate(tasks, 1):
         own = {"id": number, "result": task["predictions"][0]["result"], "lead_time": 1200}
-        task |= {"id": number, "annotations": [own]}
+        task |= {"id": number, "annotations": [own | {"was_cancelled": number == 4}]}
     (project / "answers/project-7.json").write_text(json.dumps(tasks))
     first, second, third = (TRUTH[text] for text in texts(project / "tasks/test-ana.jsonl")[:3])
     goldspan.write_corpus([first], project / "answers/ana.conll")
@@ -214,6 +214,7 @@ def test_exports_conll_and_quotes_are_answers_and_a_programs_labels_are_not(proj
     bad.unlink()
     test, round_ = advance_project(project).rounds
     assert (test.answers, test.hours, round_.answers, round_.hours) == (2, None, 3, 1)
+    assert round_.notes == ["ana skipped 1 review, which nobody waits for."]
 
 
 def test_a_kill_at_any_write_loses_nothing_and_opens_no_second_round(tmp_path, monkeypatch):

@@ -29,7 +29,12 @@ class Editor:
     def wait_for(self, about):
         self.page.get_by_role("heading", name=about).wait_for()
         self.page.locator(".lsf-htx-richtext").wait_for()
-        self.page.wait_for_timeout(700)
+        self._settle(700)
+
+    def _settle(self, milliseconds):
+        """Outlast the editor's timers, and then whatever a busy machine has still to draw."""
+        self.page.wait_for_timeout(milliseconds)
+        self.page.evaluate("new Promise(done => requestIdleCallback(done, {timeout: 10000}))")
 
     def span(self, words):
         return self.page.locator(".htx-highlight", has_text=words).first
@@ -42,12 +47,13 @@ class Editor:
     def press(self, *keys):
         for key in keys:
             self.page.keyboard.press(key)
-            self.page.wait_for_timeout(100)
+            self._settle(100)
 
     def double_click(self, word):
         left, right, middle = self.page.evaluate(_WORDS_BOX, word)
         self.page.mouse.dblclick((left + right) / 2, middle)
         self.span(word).wait_for()
+        self._settle(100)
 
     def drag_over(self, words):
         left, right, middle = self.page.evaluate(_WORDS_BOX, words)
@@ -56,7 +62,7 @@ class Editor:
         self.page.mouse.move(right - 1, middle, steps=3)
         self.page.mouse.up()
         self.span(words.strip()).wait_for()
-        self.page.wait_for_timeout(200)
+        self._settle(200)
 
     def link(self, first, second):
         self.select(first)
@@ -68,7 +74,7 @@ class Editor:
         return self.page.locator(".htx-highlight").evaluate_all(_SIGNS)
 
     def shows(self, words):
-        expect(self.page.get_by_text(words).first).to_be_in_viewport(timeout=30_000)
+        expect(self.page.get_by_text(words).first).to_be_in_viewport()
         expect(self.page.get_by_text(words).first).to_be_visible()
 
     def finish(self, button="submit"):

@@ -78,7 +78,7 @@ def test_from_a_first_visit_to_a_ruling(cli, studio, silver, tmp_path, page, tok
     editor.finish()
     page.get_by_text("No More Tasks Left").wait_for()
     page.goto(studio.url)
-    expect(page.get_by_role("link", name="round1: ann01")).to_contain_text("2 of 2", timeout=60_000)
+    expect(page.get_by_role("link", name="round1: ann01")).to_contain_text("2 of 2")
 
     assert work(second, links["ann02@example.org"]) == 2
     cli("round", "pull", folder)
@@ -149,6 +149,7 @@ def test_a_schemas_labels_and_categories_in_three_scripts(studio, api, tmp_path,
     room, staff = 'Room & "bath"', "前台, staff"
     fillers = {f"Label {number}": "" for number in range(8)}
     schema = {
+        "guideline": "حدد الغرفة.",
         "labels": {
             room: "the room, from $US 50",
             "Opinion": "",
@@ -178,6 +179,9 @@ def test_a_schemas_labels_and_categories_in_three_scripts(studio, api, tmp_path,
     status = open_round(tmp_path / "tagged.jsonl", folder, [email], blind=0, schema=schema)
     sign_up(studio, email)
     editor = Editor(page, studio, email, status.people[0].link)
+    guideline, side = (page.locator(one).first for one in (".gs-side h4", ".gs-side"))
+    ends = [box["x"] + box["width"] for box in (guideline.bounding_box(), side.bounding_box())]
+    assert ends[0] == pytest.approx(ends[1], abs=2)  # Arabic begins at the right.
     for number in (1, 2, 3):
         editor.wait_for(f"Review {number} of 3")
         _, waiter = texts[page.locator(".lsf-htx-richtext").text_content()]

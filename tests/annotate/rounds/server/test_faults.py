@@ -1,14 +1,14 @@
 """Rounds through a proxy that injects faults."""
 
+import socket
 import subprocess
 import sys
-import time
 from collections import Counter
 
 import httpx
 import pytest
 
-from goldspan.annotate.label_studio.client import Credentials
+from goldspan.annotate.label_studio.client import Credentials, ServerError
 from goldspan.workflows.annotation.rounds import open_round
 from goldspan.workflows.answers import load_answers
 
@@ -30,7 +30,7 @@ def test_a_lost_reply_duplicates_nothing(proxy, api, token, silver, tmp_path, re
     assert [project["task_number"] for project in projects_named(api, name)] == [5, 5]
 
 
-def test_an_import_that_lands_after_its_timeout_duplicates_nothing(
+def test_an_import_that_lands_after_its_retry_began_duplicates_nothing(
     proxy, api, token, silver, tmp_path
 ):
     held = []
@@ -40,15 +40,24 @@ def test_an_import_that_lands_after_its_timeout_duplicates_nothing(
             return forward()
         held.append(forward)
         if len(held) == 1:
-            return time.sleep(6)
+            return None
         held[0]()
         return forward()
 
     proxy.fault = hold_the_first_import
-    credentials = Credentials(proxy.url, token, timeout=5)
+    credentials = Credentials(proxy.url, token)
     open_round(silver, tmp_path / "late", ["a"], size=5, credentials=credentials)
     assert len(held) == 2
     assert [project["task_number"] for project in projects_named(api, "late")] == [5]
+
+
+def test_a_silent_server_is_given_up(silver, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        with pytest.raises(ServerError, match="ReadTimeout"):
+            open_round(
+                silver, tmp_path / "r", ["a"], credentials=Credentials(url, "0", timeout=0.2)
+            )
 
 
 def test_a_killed_open_carries_on(proxy, cli, api, token, silver, tmp_path, monkeypatch):

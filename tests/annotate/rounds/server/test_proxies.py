@@ -3,10 +3,14 @@
 import json
 import shlex
 import shutil
+from itertools import count
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import psutil
 import pytest
 
+from goldspan.annotate.label_studio import client
 from goldspan.annotate.label_studio.client import Credentials, ServerError
 from goldspan.annotate.label_studio.server import LocalServer
 from goldspan.corpora import Review, write_reviews
@@ -27,15 +31,15 @@ def sizes(api, name):
 
 def test_imports_fit_a_body_limit(proxy, api, token, tmp_path):
     corpus, credentials = tmp_path / "long.jsonl", Credentials(proxy.url, token)
-    write_reviews((Review(id=f"r{n}", text=f"{n} " + "très " * 1500) for n in range(300)), corpus)
+    write_reviews((Review(id=f"r{n}", text=f"{n} " + "très " * 5000) for n in range(80)), corpus)
     open_round(corpus, tmp_path / "nginx", ["a"], credentials=credentials)
-    assert (sizes(api, "nginx"), proxy.strays) == ([300], [])
+    assert (sizes(api, "nginx"), proxy.strays) == ([80], [])
 
     options = {"size": 12, "reuse": True, "credentials": credentials}
-    proxy.limit = 8_000  # A project fits, and no task does.
+    proxy.limit = 28_000  # A project fits, and no task does.
     with pytest.raises(ServerError, match=r"import tasks .* HTTP 413, .* too large .* Raise the"):
         open_round(corpus, tmp_path / "tight", ["a"], **options)
-    proxy.limit = 30_000
+    proxy.limit = 100_000
     open_round(corpus, tmp_path / "tight", ["a"], **options)
     assert sizes(api, "tight") == [12]
 
@@ -70,11 +74,12 @@ def test_a_failed_background_import_fails(
 
 
 def test_a_repeat_waits_for_a_background_import(proxy, enterprise, api, token, silver, tmp_path):
-    credentials, enterprise.stalled = Credentials(proxy.url, token, timeout=4), True
-    with pytest.raises(ServerError, match="still importing"):
+    credentials, enterprise.stalled = Credentials(proxy.url, token), True
+    clock = SimpleNamespace(monotonic=count(step=100).__next__, sleep=lambda seconds: None)
+    with patch.object(client, "time", clock), pytest.raises(ServerError, match="still importing"):
         open_round(silver, tmp_path / "slow", ["a"], size=3, credentials=credentials)
     enterprise.stalled = False
-    open_round(silver, tmp_path / "slow", ["a"], size=3, credentials=Credentials(proxy.url, token))
+    open_round(silver, tmp_path / "slow", ["a"], size=3, credentials=credentials)
     assert (sizes(api, "slow"), len(enterprise.jobs)) == ([3], 1)
     assert "import_job" not in (tmp_path / "slow/round.json").read_text()
 
@@ -92,8 +97,8 @@ def launcher(studio, tmp_path, monkeypatch):
     """Stop the server, and give it a venv whose python only starts the real one, as on Windows."""
     real = LocalServer().venv
     stop_studio()
-    with monkeypatch.context() as patch:
-        patch.setattr("platformdirs.user_cache_path", lambda name: tmp_path)
+    with monkeypatch.context() as changes:
+        changes.setattr("platformdirs.user_cache_path", lambda name: tmp_path)
         (tmp_path / real.name / "bin").mkdir(parents=True)
         for name in ("installed", "pyvenv.cfg"):
             shutil.copy(real / name, tmp_path / real.name)

@@ -11,7 +11,7 @@ from ....workflows.project.simulation import TRUTH, edit, snapshot, write_projec
 from .calls import export, project_of, sign_up
 
 pytestmark = pytest.mark.server
-TEAM = ["pia@example.org", "quin@example.org"]
+TEAM = ["pia", "quin"]
 
 
 def answer_all(client, link, slips=0):
@@ -24,8 +24,8 @@ def answer_all(client, link, slips=0):
 
 
 def test_two_rounds(cli, studio, api, tmp_path):
-    folder = write_project(tmp_path / "films", team=TEAM, offline=False, round_size=6, test_size=5)
-    clients = {name: sign_up(studio, name) for name in TEAM}
+    folder = write_project(tmp_path / "films", team=TEAM, offline=False, round_size=6, test_size=7)
+    clients = {name: sign_up(studio, f"{name}@example.org") for name in TEAM}
 
     def work(status):
         for task in status.waiting:
@@ -34,11 +34,12 @@ def test_two_rounds(cli, studio, api, tmp_path):
 
     status = advance_project(folder)
     test, first = (task.link for task in status.waiting if task.person == TEAM[0])
-    assert [len(task["predictions"]) for task in export(api, test)] == [0] * 5
+    assert [len(task["predictions"]) for task in export(api, test)] == [0] * 7
 
     # Before anyone has begun, other settings reach the same links.
     labels = {"Feature": "a part of the film", "Opinion": "what judges it"}
     edit(folder, schema={"guideline": "Leave out the article.", "labels": labels}, source="none")
+    edit(folder, test_size=5)
     status = advance_project(folder)
     assert {test, first} < {task.link for task in status.waiting}
     assert [len(task["predictions"]) for task in export(api, first)] == [0] * 6
@@ -62,4 +63,5 @@ def test_two_rounds(cli, studio, api, tmp_path):
     assert shown["rounds"][1]["hours"] == pytest.approx(13 * 90 / 3600)
     assert (advance_project(folder).done, snapshot(folder)) == ([], before)
     secrets = studio.password, api.headers["Authorization"].split()[1], studio.invite.split("=")[1]
-    assert not any(one.encode() in content for one in secrets for content in before.values())
+    for one in (*secrets, "@example.org"):
+        assert not any(one.encode() in content for content in before.values())
