@@ -24,9 +24,10 @@ class Vocabulary:
     @classmethod
     def of_repeated(cls, keys: Keys, most: int) -> "Vocabulary":
         """Keep the keys that occur at least twice, and of those at most the `most` commonest."""
-        repeated, counts = _repeated(np.sort(keys))
-        least = np.sort(counts)[-most - 1] + 1 if len(counts) > most else 2
-        return cls(repeated[counts >= least])
+        distinct, counts = np.unique(keys, return_counts=True)
+        repeated = counts[counts > 1]
+        least = np.sort(repeated)[-most - 1] + 1 if len(repeated) > most else 2
+        return cls(distinct[counts >= least])
 
     def find(self, keys: Keys) -> NDArray[np.int32]:
         """Return each key's index, or -1."""
@@ -40,19 +41,6 @@ class Vocabulary:
         data = np.ones(len(known), np.float32) if values is None else values[known]
         ends = np.searchsorted(known, bounds).astype(np.int32 if len(known) < 2**31 else np.int64)
         return sparse.csr_array((data, places[known], ends), (len(bounds) - 1, len(self.keys)))
-
-
-@compiled
-def _repeated(ordered: Array) -> tuple[Array, Array]:
-    keys, counts = np.empty(len(ordered) // 2, np.uint64), np.empty(len(ordered) // 2, np.int32)
-    used = first = 0
-    for at in range(1, len(ordered) + 1):
-        if at == len(ordered) or ordered[at] != ordered[first]:
-            if at - first > 1:
-                keys[used], counts[used] = ordered[first], at - first
-                used += 1
-            first = at
-    return keys[:used], counts[:used]
 
 
 @compiled
