@@ -12,10 +12,7 @@ from goldspan.nets.arrays import Arrays, Shapes, Values, shapes_of, to_numpy
 if TYPE_CHECKING:
     from torch import nn
 
-    from .polarity.network import PolarityNetwork
-    from .spans.network import TaggerNetwork
-
-N = TypeVar("N", "TaggerNetwork", "PolarityNetwork")
+N = TypeVar("N", bound="nn.Module")
 
 
 class Weights(Generic[N]):
@@ -48,7 +45,7 @@ class Weights(Generic[N]):
     @property
     def on_cpu(self) -> bool:
         """Say whether the weights are on the CPU."""
-        return isinstance(self._held, tuple) or self._held.device.type == "cpu"
+        return isinstance(self._held, tuple) or next(self._held.parameters()).is_cpu
 
     def arrays(self) -> Arrays | None:
         """Return the weights by name, not as copies, or None if only the module can run them."""

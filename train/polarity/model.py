@@ -172,7 +172,8 @@ class PolarityModel:
                 confidence[predicted.targets] * confidence[predicted.opinions]
             )
         kept = probability >= _LINK_THRESHOLD
-        alone = np.setdiff1d(np.flatnonzero(table.is_opinion), predicted.opinions[kept])
+        targets = np.bincount(predicted.opinions[kept], minlength=len(table))
+        alone = np.flatnonzero(table.is_opinion & (targets == 0))
         links = Pairs(
             np.r_[predicted.opinions[kept], alone] - table.first_opinion,
             np.r_[predicted.targets[kept], np.full_like(alone, WHOLE)],
@@ -197,7 +198,8 @@ def _follow_targets(reading: PolarityResult, learned: NDArray[np.bool_]) -> Pola
     """Give a target's only link the positive or negative polarity that the network found for it."""
     targets, polarities = reading.links.target, reading.link_polarities.copy()
     counts = np.bincount(targets[targets != WHOLE], minlength=len(learned))
-    leads = learned & (counts == 1) & np.isin(reading.polarities, (NEGATIVE, POSITIVE))
+    is_polar = (reading.polarities == NEGATIVE) | (reading.polarities == POSITIVE)
+    leads = learned & (counts == 1) & is_polar
     follows = np.append(leads, False)[targets]
     polarities[follows] = reading.polarities[targets[follows]]
     return reading._replace(link_polarities=polarities)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from importlib.metadata import version
 
 from msgspec import structs
 
@@ -20,6 +19,8 @@ _HIDDEN = (
 
 def model_card(settings: Settings, record: TrainingRecord) -> str:
     """Describe a tagger's data, dev scores and settings in Markdown."""
+    from importlib.metadata import version
+
     dev = record.dev
     network = ("BiLSTM" if settings.bidirectional else "LSTM") + "-CRF" * settings.crf
     corpora = [
