@@ -56,7 +56,7 @@ def correct(corpus: list[Review], round_: Round, curation: Curation) -> Correcti
             place = places.get(key, min(places.values()))
             review, answer = corpus[place], _with_overlaps(settled[key])
             shown = _as_shown(review, round_.plan)
-            given = content_of(answer if categories else _without_categories(answer))
+            given = content_of(answer if categories else without_categories(answer))
             if review.spans is not None and shown == given:
                 counts.confirmed += 1
             elif own_spans and shown != _as_shown(sent, round_.plan):
@@ -100,8 +100,9 @@ def _links_kept(review: Review, answer: Review) -> list[Link] | None:
     ]
 
 
-def _without_categories(review: Review) -> Review:
-    spans = [replace(span, category=None) for span in review.spans or ()]
+def without_categories(review: Review) -> Review:
+    """Return the review with no category, of a span or of the text."""
+    spans = review.spans and [replace(span, category=None) for span in review.spans]
     return replace(review, spans=spans, aspect_categories=None)
 
 

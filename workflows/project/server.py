@@ -1,13 +1,9 @@
 """Reaches a project's Label Studio server, and starts it only when people need it."""
 
-from collections import Counter
 from contextlib import ExitStack, suppress
 
 from goldspan.annotate.label_studio.client import Client, Credentials, ServerError, retry
-from goldspan.annotate.rounds.pull import pull_server
-from goldspan.annotate.rounds.store import Round
 from goldspan.corpora import GoldspanError
-from goldspan.corpora.notes import warn_counts
 from goldspan.workflows.annotation.studio import connect, start_studio
 
 from .config import CONFIG
@@ -43,11 +39,3 @@ class Server(ExitStack):
                 f"{error}\nTo work through files with no server, set `offline: true` in {CONFIG}."
             ) from None
         return client
-
-
-def pull(round_: Round, client: Client) -> None:
-    """Log a round's new answers on the server."""
-    notes: Counter[str] = Counter()
-    with Round.locked(round_.folder) as locked:
-        pull_server(locked, client, notes, lambda _: None)
-    warn_counts(notes)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from goldspan.annotate.curation.corrections import without_categories
 from goldspan.corpora import GoldspanError, Review, read_reviews
 from goldspan.corpora.digests import digest, digest_labels
 from goldspan.corpora.provenance import LLM, SOURCES_KEY
@@ -66,11 +67,10 @@ class Sources:
             return list(merge({one.name: self.label(one, bare) for one in parts}).reviews)
         from goldspan.train.categories.schema_source import SchemaApplier
 
-        source = self.open(candidate)
-        labelled = [
-            one for shard in source.shards(bare) if shard for one in source.annotate(shard)[0]
-        ]
-        return SchemaApplier(self.project.config.schema, source)(labelled)
+        source, schema = self.open(candidate), self.project.config.schema
+        labelled = SchemaApplier(schema, source)(source.annotate_all(bare))
+        # A round would ask for a source's own categories.
+        return labelled if schema.categories else list(map(without_categories, labelled))
 
     def count_seen(self, candidate: Candidate, reviews: list[Review]) -> int:
         """Count the reviews that a source was trained on."""

@@ -16,7 +16,8 @@ from goldspan.annotate.selection_source import is_chosen
 from goldspan.corpora import GoldspanError, Span, read_reviews, write_reviews
 from goldspan.train.llm import cache
 from goldspan.workflows.project.advance import advance_project
-from goldspan.workflows.project.reviews import copy_key
+from goldspan.workflows.project.folder import Project
+from goldspan.workflows.project.reviews import copy_key, outside_test
 from goldspan.workflows.project.status import project_status
 from goldspan.workflows.project.template import _IGNORED
 
@@ -93,6 +94,8 @@ def test_the_test_part_stays_frozen_and_unlearned_when_the_inputs_gain_its_copie
     edit(trained, round_size=500, training=TRAINING | {"silver": 500})
     advance_project(trained, new_round=True)
     assert texts(trained / "test.jsonl") == test
+    unlabelled = {copy_key(one.text) for one in outside_test(Project(trained))}
+    assert len(unlabelled) == 180 and unlabelled.isdisjoint(map(copy_key, test))
     for path in ("rounds/round-2/sample.jsonl", ".goldspan/silver.jsonl"):
         learned = set(map(copy_key, texts(trained / path)))
         assert len(learned) == 160 and learned.isdisjoint(map(copy_key, test))
@@ -161,6 +164,14 @@ def test_a_guideline_that_was_fixed_midway_is_not_blamed_again(project):
     assert advance_project(project).advice.label is None
     assert "Mark each Opinion." in (project / "rounds/test/import/config.xml").read_text()
     assert advance_project(project).done == []
+
+
+def test_a_sources_own_categories_are_not_asked_for(project):
+    spans = [Span(0, 2, "Feature", category="time")]
+    write_reviews([replace(one, spans=spans) for one in REVIEWS[::2]], project / "features.jsonl")
+    advance_project(project)
+    assert not Round(project / "rounds/round-1").plan.schema.categories
+    assert b'"category"' not in (project / "tasks/round-1-ana.jsonl").read_bytes()
 
 
 def test_a_leavers_reviews_go_to_the_others_and_close_stops_the_waiting(project):
