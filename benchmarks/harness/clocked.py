@@ -25,7 +25,6 @@ def clocking(name, report):
         spent.append(sum(os.times()[:4]) - began)
         return result
 
-    report.unlink(missing_ok=True)
     setattr(module, name, clocked)
     try:
         yield
