@@ -1,7 +1,7 @@
 """Scores `goldspan merge`, and training on its silver, on published answers of Gemma 3.
 
 The design was chosen and the weights were fitted on each set's first, third, fifth ... review.
-All figures are from the other half. The tagger `reviews` has seen neither domain.
+All figures are from the other half. The tagger `reviews` is a fold's, which saw neither domain.
 """
 
 from functools import cache
@@ -156,7 +156,7 @@ def calibration():
 
 def training():
     """Train on the design half's silver, on the gold of some of it, and on both."""
-    print_row("", "spans", "polarity", "triplets", "categories", "kept")
+    print_row("", "spans", "polarity", "triplets", "categories")
     for name in SETS:
         gold = read(name)[0]
         ways = {"gold": (True, [], examples.SILVER_WEIGHT)}
@@ -185,7 +185,6 @@ def student_scores(corpus, test, seed):
         scores.polarity.three_classes.accuracy,
         scores.links.triplets.f1,
         scores.categories.micro.f1,
-        tagger.record.start.kept,
     )
 
 
