@@ -39,6 +39,7 @@ from goldspan.train.spans.network import TaggerNetwork
 from goldspan.train.tagger.examples import GoldTags
 from goldspan.train.tagger.model import Tagger
 from goldspan.train.tagger.polarity_trainer import polarity_loss
+from goldspan.train.weights import Weights
 
 
 @dataclass
@@ -197,7 +198,7 @@ def train_jointly(parts, labels, plan, device, seed=0):
     )
     history = fit(joint, steps, lambda step: step(), lambda: 0.0, schedule, say)
     tagger, guidelines, adapter = _to_tagger(joint, names, labels, preprocessor, featurizer)
-    tagger.polarity = PolarityModel(labeller, examples.learned, joint.polarity)
+    tagger.polarity = PolarityModel(labeller, examples.learned, Weights(joint.polarity))
     return Trained(tagger, guidelines, adapter, len(preprocessed.tokens), history, examples)
 
 
@@ -245,4 +246,4 @@ def _to_tagger(joint, names, labels, preprocessor, featurizer):
         joint.polarity.encoder = EncoderHead.blank(
             encoder, featurizer.settings, len(encoder.frozen), 0
         )
-    return Tagger(labels, preprocessor, featurizer, network.eval()), guidelines, adapter
+    return Tagger(labels, preprocessor, featurizer, Weights(network.eval())), guidelines, adapter

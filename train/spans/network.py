@@ -1,5 +1,6 @@
 """The one tagging network, in torch: embeddings, an LSTM, and a softmax or a CRF."""
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,7 +13,6 @@ from goldspan.nets.compiled_lstm import CompiledLSTM
 from goldspan.nets.crf import ConstrainedCRF, Softmax
 
 from .features import AFFIX_BUCKETS, TAG_FEATURES, Features, Featurizer
-from .scoring import Scorer
 from .word_layer import CHAR_WIDTH, CHAR_WINDOW
 
 if TYPE_CHECKING:
@@ -116,8 +116,8 @@ class TaggerNetwork(nn.Module):
         return scores
 
     @torch.no_grad()
-    def scorer(self, features: Features) -> Scorer:
-        """Return a function that scores batches of this shard, without gradients."""
+    def scorer(self, features: Features) -> Callable[[Batch], tuple[Tensor, Tensor]]:
+        """Return a function that gives a batch's states and scores, without gradients."""
         embedded = self.words(features, np.arange(len(features.tokens.words)), self.device)
 
         @torch.no_grad()

@@ -182,13 +182,15 @@ class Tagger(TaggerParts, SpanSource):
         """Tag one shard in whatever language, and return each token's marginals and states too."""
         features, rule_output = self._featurize(reviews)
         states = np.empty((len(features.tokens), self.network.lstm.width), np.float16)
-        tagged, decoded = self._tag(reviews, features, rule_output, states)
+        with self._sharing_layers():
+            tagged, decoded = self._tag(reviews, features, rule_output, states)
         return tagged, decoded.marginals, states
 
     def _annotate(self, reviews: list[Review]) -> tuple[list[Review], Analysis | None]:
         features, rule_output = self._featurize(reviews)
-        tagged, _ = self._tag(reviews, features, rule_output)
-        return self._categorise(tagged), features.preprocessed.analysis
+        with self._sharing_layers():
+            tagged, _ = self._tag(reviews, features, rule_output)
+            return self._categorise(tagged), features.preprocessed.analysis
 
     def _categorise(self, reviews: list[Review]) -> list[Review]:
         if self.categories is None:
@@ -202,21 +204,21 @@ class Tagger(TaggerParts, SpanSource):
         rule_output: RuleOutput | None,
         kept_states: NDArray[np.float16] | None = None,
     ) -> tuple[list[Review], Decoded]:
-        with self._sharing_layers():
-            decoded = self.decode(features, kept_states)
-            tagged = self._with_spans(reviews, features, decoded)
-            if rule_output and rule_output.context.pack.later_terms:
-                overrule(rule_output.context, tagged)
-            if self.polarity:
-                self.polarity.annotate(tagged, features, rule_output, use_confidence=True)
+        decoded = self.decode(features, kept_states)
+        tagged = self._with_spans(reviews, features, decoded)
+        if rule_output and rule_output.context.pack.later_terms:
+            overrule(rule_output.context, tagged)
+        if self.polarity:
+            self.polarity.annotate(tagged, features, rule_output, use_confidence=True)
         return tagged, decoded
 
     def _add_sentiment(self, reviews: list[Review]) -> tuple[list[Review], Analysis | None]:
-        judged, analysis = self._judge(reviews)
-        if self.categories:
-            # Categories that came with the spans stay, as the spans do.
-            pairs = zip(judged, self._categorise(judged), strict=True)
-            judged = [new if category_pairs(old) is None else old for old, new in pairs]
+        with self._sharing_layers():
+            judged, analysis = self._judge(reviews)
+            if self.categories:
+                # Categories that came with the spans stay, as the spans do.
+                pairs = zip(judged, self._categorise(judged), strict=True)
+                judged = [new if category_pairs(old) is None else old for old, new in pairs]
         return judged, analysis
 
     def _judge(self, reviews: list[Review]) -> tuple[list[Review], Analysis | None]:
