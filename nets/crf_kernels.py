@@ -42,7 +42,7 @@ def _forward_backward(
         total = 0.0
         for j in range(tags):
             incoming = factors[tags, j] if t == 0 else 0.0
-            for i in range(tags if t else 0):
+            for i in range(tags if t and weights[t, j] else 0):
                 incoming += alpha[t - 1, i] * factors[i, j]
             if t == length - 1:
                 weights[t, j] *= factors[j, tags]

@@ -1,8 +1,7 @@
 """All of an LSTM's step but its matrix product, and the gradient of that, compiled.
 
 Gates are in torch's order: i, f, g, o. Both directions take a step together: the first from each
-sequence's start, and the second from its end. The arrays of one step are (directions, sequences,
-...), in single precision, and the longest sequence comes first.
+sequence's start, and the second from its end. The arrays are those of `recurrence`.
 """
 
 from typing import Any
@@ -46,23 +45,20 @@ def advance(
     rows: Array,
     values: Array,
     gates: Array,
-    before: Array,
     cells: Array,
-    state: Array,
+    hidden: Array,
     states: Array,
 ) -> None:
-    """Add the inputs' share to `gates`, and fill in `cells`, `state` and its place in `states`.
-
-    `gates` comes in as the last state's share, and `before` holds the last cells.
-    """
-    directions, sequences, units = state.shape
+    """Add the inputs' share to the step's gates, and fill in its cells, `hidden` and `states`."""
+    directions, slots, sequences, units = cells.shape
+    now, last, new = step % gates.shape[1], step % slots, (step + 1) % slots
     weighed = table.shape[1] - values.shape[2]
     for d in range(directions):
         for n in range(sequences):
             if step >= lengths[n]:
                 break
             t = lengths[n] - 1 - step if d else step
-            row = gates[d, n]
+            row = gates[d, now, n]
             share = table[d, rows[t, n, 0]]
             for j in range(4 * units):
                 row[j] += share[j] + bias[d, j]
@@ -76,7 +72,7 @@ def advance(
                     for j in range(4 * units):
                         row[j] += value * share[j]
             i, f, g, o = _quarters(row)
-            old, cell, own = before[d, n], cells[d, n], state[d, n]
+            old, cell, own = cells[d, last, n], cells[d, new, n], hidden[d, new, n]
             for j in range(units):
                 cell[j] = _sigmoid(f[j]) * old[j] + _sigmoid(i[j]) * _tanh(g[j])
             out = states[t, n, d * units :]
@@ -88,28 +84,28 @@ def advance(
 def retreat(
     step: int,
     lengths: Array,
-    by_states: Array,
+    rows: Array,
     gates: Array,
-    before: Array,
     cells: Array,
-    by_state: Array,
+    by_states: Array,
+    by_hidden: Array,
     by_cells: Array,
-    by_shares: Array,
+    by_table: Array,
 ) -> None:
-    """Replace `gates` with the gradient by them, and copy that to its place in `by_shares`.
+    """Replace the step's gates with the gradient by them, and add that to the tokens' `rows`.
 
-    `by_state` and `by_cells` come in from the following step. `by_cells` is passed on.
+    `by_hidden` and `by_cells` come in from the following step. `by_cells` is passed on.
     """
-    directions, sequences, units = by_state.shape
+    directions, sequences, units = by_hidden.shape
     for d in range(directions):
         for n in range(sequences):
             if step >= lengths[n]:
                 break
             t = lengths[n] - 1 - step if d else step
-            row, out = gates[d, n], by_shares[d, t, n]
+            row, out = gates[d, step, n], by_table[d, rows[t, n]]
             i, f, g, o = _quarters(row)
-            old, cell, carried = before[d, n], cells[d, n], by_cells[d, n]
-            outer, later = by_states[t, n, d * units :], by_state[d, n]
+            old, cell, carried = cells[d, step, n], cells[d, step + 1, n], by_cells[d, n]
+            outer, later = by_states[t, n, d * units :], by_hidden[d, n]
             for j in range(units):
                 total, gate, squashed = outer[j] + later[j], _sigmoid(o[j]), _tanh(cell[j])
                 o[j] = total * squashed * gate * (_ONE - gate)
@@ -121,4 +117,4 @@ def retreat(
                 f[j] = carried[j] * old[j] * kept * (_ONE - kept)
                 carried[j] *= kept
             for j in range(4 * units):
-                out[j] = row[j]
+                out[j] += row[j]

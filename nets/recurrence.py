@@ -26,13 +26,14 @@ class Shares(NamedTuple):
 
 
 class Steps(NamedTuple):
-    """Holds the gates, before activation, and the cells, as (steps, directions, sequences, ...).
+    """Holds the gates before activation, the cells and the states, by (direction, step, sequence).
 
-    The cells have one step more: the last, which is zero, stands before the first.
+    Cells and states have one step more: the zeros that they start from.
     """
 
     gates: Array
     cells: Array
+    hidden: Array
 
 
 def run(
@@ -41,36 +42,39 @@ def run(
     """Return the states, as (time, sequences, directions * units) with zeros in the padding.
 
     `recurrent` is (directions, units, gates). With `keep`, all steps are kept, for `run_back`.
+    Otherwise each overwrites the last, and so stays in the processor's cache.
     """
     (directions, units, _), (time, sequences, _) = recurrent.shape, shares.rows.shape
-    gates = np.empty((time if keep else 1, directions, sequences, 4 * units), np.float32)
-    cells = np.empty((len(gates) + 1, directions, sequences, units), np.float32)
-    gates[0] = cells[-1] = 0
-    state = np.empty_like(cells[0])
+    kept = time if keep else 1
+    gates = np.zeros((directions, kept, sequences, 4 * units), np.float32)
+    cells, hidden = np.zeros((2, directions, kept + 1, sequences, units), np.float32)
     states = np.zeros((time, sequences, directions * units), np.float32)
     for step, active in enumerate(_unfinished(lengths)):
-        own, now = gates[step % len(gates)], step % len(cells)
         if step:
-            np.matmul(state[:, :active], recurrent, out=own[:, :active])
-        lstm_kernels.advance(step, lengths, *shares, own, cells[now - 1], cells[now], state, states)
-    return states, Steps(gates, cells)
+            last = hidden[:, step % (kept + 1), :active]
+            np.matmul(last, recurrent, out=gates[:, step % kept, :active])
+        lstm_kernels.advance(step, lengths, *shares, gates, cells, hidden, states)
+    return states, Steps(gates, cells, hidden)
 
 
-def run_back(by_states: Array, steps: Steps, recurrent: Array, lengths: Indexes) -> Array:
-    """Return the gradient by the inputs' shares, as (directions, time, sequences, gates).
+def run_back(
+    by_states: Array, shares: Shares, recurrent: Array, lengths: Indexes, steps: Steps
+) -> tuple[Array, Array]:
+    """Return the gradients by the table and by `recurrent.mT`.
 
-    It overwrites the steps' gates.
+    Each token must have read one row, and no values. It overwrites the steps' gates.
     """
-    gates, cells = steps
-    by_state, by_cells = np.zeros_like(cells[:2])
-    by_shares = np.zeros(gates.swapaxes(0, 1).shape, np.float32)
-    back = recurrent.swapaxes(1, 2)
+    (gates, cells, hidden), (directions, units, _) = steps, recurrent.shape
+    by_hidden, by_cells = np.zeros((2, directions, len(lengths), units), np.float32)
+    by_table, back, rows = np.zeros_like(shares.table), recurrent.mT, shares.rows[..., 0]
     for step, active in reversed(list(enumerate(_unfinished(lengths)))):
-        own = gates[step], cells[step - 1], cells[step]
-        lstm_kernels.retreat(step, lengths, by_states, *own, by_state, by_cells, by_shares)
+        lstm_kernels.retreat(
+            step, lengths, rows, gates, cells, by_states, by_hidden, by_cells, by_table
+        )
         if step:
-            np.matmul(gates[step, :, :active], back, out=by_state[:, :active])
-    return by_shares
+            np.matmul(gates[:, step, :active], back, out=by_hidden[:, :active])
+    fed = gates[:, 1:].reshape(directions, -1, 4 * units)
+    return by_table, fed.mT @ hidden[:, 1:-1].reshape(directions, -1, units)
 
 
 def run_uncompiled(shares: Shares, recurrent: Array, lengths: Indexes) -> Array:

@@ -36,8 +36,8 @@ class TabulatedLSTM:
             names = (f"{direction}.{name}_l0" for direction in _DIRECTIONS)
             return np.array([weights[each] for each in names if each in weights])
 
-        inward = stack("weight_ih").swapaxes(1, 2)
-        self._recurrent = stack("weight_hh").swapaxes(1, 2).copy()
+        inward = stack("weight_ih").mT
+        self._recurrent = stack("weight_hh").mT.copy()
         self._bias = stack("bias_ih") + stack("bias_hh")
         self._firsts = np.cumsum([0, *map(len, embeddings)])
         self._table = np.empty((len(inward), self._firsts[-1], inward.shape[2]), np.float32)

@@ -49,6 +49,16 @@ def test_recurrent_dropout_acts_only_in_training_and_alike_on_both_paths():
     torch.testing.assert_close(*results)
 
 
+def test_tokens_that_share_a_vector_give_the_same_states_and_gradients():
+    torch.manual_seed(0)
+    lstm, lengths = CompiledLSTM(5, 4), torch.tensor([6, 2, 1])
+    vectors, rows = torch.randn(3, 5, requires_grad=True), torch.randint(3, (6, 3)).numpy()
+    both = [lstm(vectors, lengths, rows), lstm(vectors[rows], lengths)]
+    torch.testing.assert_close(*both)
+    inputs = [vectors, *lstm.parameters()]
+    torch.testing.assert_close(*(torch.autograd.grad(x.square().sum(), inputs) for x in both))
+
+
 def test_unsorted_sequences_are_refused():
     with pytest.raises(ValueError, match="longest"):
         CompiledLSTM(3, 4)(torch.randn(4, 2, 3), torch.tensor([2, 4]))

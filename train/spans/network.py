@@ -65,6 +65,8 @@ class TaggerNetwork(nn.Module):
         super().__init__()
         settings = featurizer.settings
         self.dropout, self.reads_votes = settings.dropout, bool(votes)
+        # Then the LSTM's input depends on a token's word and tags alone, as in the paper.
+        self.has_static_inputs = not (votes or encoder or settings.dropout or settings.word_dropout)
         self.words = WordLayer(featurizer, settings.word_width)
         self.encoder = encoder
         self.from_encoder = encoder and nn.Linear(encoder.width, settings.word_width)
@@ -100,15 +102,19 @@ class TaggerNetwork(nn.Module):
 
         `embedded` is the word layer's output for every distinct word, if that is at hand.
         """
-        words = features.tokens.word[batch.positions]
+        at, rows = batch.positions, None
+        if self.has_static_inputs:
+            at, rows = _distinct_tokens(features, at)
+        words = features.tokens.word[at]
         if embedded is None:
             vectors = self.words(features, words.ravel(), self.device).view(*words.shape, -1)
         else:
             vectors = nn.functional.embedding(self.tensor(words), embedded)
         if self.encoder and self.from_encoder:
             vectors = vectors + self.from_encoder(self._drop(self.encoder(features.tokens, batch)))
-        parts = [vectors, *self._beside_words(features, batch)]
-        return self._drop(self.lstm(self._drop(torch.cat(parts, -1)), self.tensor(batch.lengths)))
+        parts = [vectors, *self._beside_words(features, at)]
+        inputs, lengths = self._drop(torch.cat(parts, -1)), self.tensor(batch.lengths)
+        return self._drop(self.lstm(inputs, lengths, rows))
 
     def forward(self, features: Features, batch: Batch) -> Tensor:
         """Return a batch's emission scores, as (time, sequences, tags)."""
@@ -127,13 +133,13 @@ class TaggerNetwork(nn.Module):
 
         return score
 
-    def _beside_words(self, features: Features, batch: Batch) -> list[Tensor]:
+    def _beside_words(self, features: Features, at: Indexes) -> list[Tensor]:
         parts = [
-            embedding(self.tensor(features.by_token[name][batch.positions].astype(np.intp)))
+            embedding(self.tensor(features.by_token[name][at].astype(np.intp)))
             for name, embedding in self.tags.items()
         ]
         if self.reads_votes and features.preprocessed.votes is not None:
-            parts.append(self.tensor(features.preprocessed.votes.take(batch.positions, 0)))
+            parts.append(self.tensor(features.preprocessed.votes.take(at, 0)))
         return parts
 
     def _drop(self, values: Tensor) -> Tensor:
@@ -149,6 +155,15 @@ class _CharCNN(nn.Module):
     def forward(self, spelt: Tensor) -> Tensor:
         found: Tensor = self.filters(self.letters(spelt).transpose(1, 2))
         return found.amax(-1)
+
+
+def _distinct_tokens(features: Features, at: Indexes) -> tuple[Indexes, Indexes]:
+    """Return one of `at` for each distinct word with its tags, and each token's row among them."""
+    keys = features.tokens.word[at].astype(np.int64)
+    for name, codes in features.by_token.items():
+        keys = keys * TAG_FEATURES[name] + codes[at]
+    _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
+    return at.ravel()[firsts], rows.reshape(at.shape)
 
 
 def drop_by_sequence(values: Tensor, rate: float) -> Tensor:

@@ -27,7 +27,8 @@ TEXTS = ["The bed was awful but the staff were kind. Great view!", "Dull plot " 
 VARIANTS = {
     "fast": {},
     "student": {"features": "word,affix,char,case", "rules": None, "polarity_heads": 2},
-    "paper": {"vectors": None, "dense": 7, "bidirectional": False, "crf": False, "units": 10},
+    "plain": {"vectors": None, "dense": 7, "bidirectional": False, "crf": False, "units": 10},
+    "no dropout": {"rules": None, "dropout": 0, "word_dropout": 0},
 }
 
 
