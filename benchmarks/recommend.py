@@ -1,78 +1,79 @@
 """The default recommender beside the baselines, and its cost at scale.
 
-python benchmarks/recommend.py quality instruments critics [--ablate]
-python benchmarks/recommend.py quality movielens beauty toys [--splits 1] [--kind last]
+python benchmarks/recommend.py quality instruments critics movielens toys beauty sample30
+python benchmarks/recommend.py quality instruments critics --kind random --splits 5 [--ablate]
+python benchmarks/recommend.py unrated instruments critics toys sample30 [--kind random]
 python benchmarks/recommend.py scale toys tenfold wide
 """
 
 import tempfile
 import time
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
-from harness import GOLDSPAN, RECOMMEND, by_mode, data, make_parser, timed
+from harness import GOLDSPAN, by_mode, data, make_parser, timed
+from harness.interactions import SETS, kept, prepared
 
-from goldspan.corpora.interactions.read import read_interactions
-from goldspan.recommend import (
-    BASELINES,
-    DEFAULT_METHOD,
-    Dataset,
-    load_recommender,
-    make_recommender,
-    measure_ranking,
-    rating_errors,
-)
-from goldspan.rules import Labeller
-from goldspan.workflows.recommend.holdout import Holdout
+from goldspan.recommend import BASELINES, DEFAULT_METHOD, load_recommender
+from goldspan.recommend.core.dataset import numbered
+from goldspan.recommend.evaluate.ablation import families
+from goldspan.recommend.evaluate.run import Variant, run_variant
+from goldspan.recommend.evaluate.summary import summarise
 
-PACKS = {"instruments": "generic", "critics": "movie", "beauty": "generic"}
-ABLATIONS = {
-    "without sentiment": Dataset.without_sentiment,
-    "without aspects too": lambda train: train.without_sentiment().without_aspects(),
-    "without text too": Dataset.without_text,
-}
+DEFAULT = Variant(DEFAULT_METHOD, DEFAULT_METHOD)
 # Ratings, users and items.
 GENERATED = {"tenfold": (1_675_970, 194_120, 119_240), "wide": (800_000, 60_000, 200_000)}
 
 
 def quality(name, options):
-    found, rules = read_interactions(data(RECOMMEND[name])), PACKS.get(name)
-    holdout = Holdout(found, options.kind, source=rules and Labeller(rules), workers=1)
-    runs = {method: (method, None) for method in (DEFAULT_METHOD, *BASELINES)}
-    if options.ablate:
-        runs |= {label: (DEFAULT_METHOD, change) for label, change in ABLATIONS.items()}
-    figures, by_user = defaultdict(list), defaultdict(lambda: defaultdict(list))
-    for seed in range(options.splits):
-        part = holdout.part(seed)
-        for label, (method, change) in runs.items():
-            began = time.process_time()
-            model = make_recommender(method).fit(change(part.train) if change else part.train, seed)
-            seconds = time.process_time() - began
-            ranking = measure_ranking(model, part.test)
-            rmse = np.sqrt(np.mean(rating_errors(model, part.test) ** 2))
-            figures[label].append((ranking.ndcg.mean(), rmse, seconds))
-            for user, ndcg in zip(ranking.users, ranking.ndcg, strict=True):
-                by_user[label][user].append(ndcg)
-    print(f"{name}, {options.splits} {options.kind} splits")
-    ease = np.mean(figures["ease"], axis=0)[0]
-    for label, rows in figures.items():
-        ndcg, rmse, seconds = np.mean(rows, axis=0)
-        low, high = interval(by_user[label], by_user[DEFAULT_METHOD])
-        print(
-            f"  {label:<20} NDCG@10 {ndcg:.4f} {ndcg / ease:5.2f}x EASE, less the default's "
-            f"{low:+.4f} to {high:+.4f}  RMSE {rmse:.4f}  fit {seconds:4.1f} s  by split",
-            *(f"{row[0]:.4f}/{row[1]:.4f}" for row in rows),
-            flush=True,
+    variants = families("sentiment", [DEFAULT], DEFAULT)[0] if options.ablate else [DEFAULT]
+    if options.kind == "random":
+        variants.append(Variant("blend, forward=false", DEFAULT_METHOD, {"forward": False}))
+    variants += [Variant(each, each) for each in BASELINES]
+    return compare(name, options, variants, ["ease", "recent"])
+
+
+def unrated(name, options):
+    [variants] = families("ratings", [DEFAULT], DEFAULT)
+    return compare(name, options, variants[:2], [variants[0].name])
+
+
+def compare(name, options, variants, references):
+    """Print each variant's figures, and return the first one's NDCG over the best reference's."""
+    parts = prepared(name, options.kind, options.splits, options.cache)
+    everyone = numbered(sorted({*parts[0][0].users, *parts[0][1].users}))
+
+    def run(variant):
+        return kept(
+            variant.method in BASELINES and options.cache,
+            f"{name}-{options.kind}-{options.splits}-{variant.name}",
+            lambda: [run_variant(variant, *part, everyone, 10, n) for n, part in enumerate(parts)],
         )
 
-
-def interval(ours, theirs):
-    """A 95% interval of the difference, from drawing users with all of their splits."""
-    gaps = np.array([(sum(ours[user]) - sum(theirs[user]), len(ours[user])) for user in ours])
-    random = np.random.default_rng(0)
-    sums = np.array([random.choice(gaps, len(gaps)).sum(axis=0) for _ in range(1000)])
-    return np.percentile(sums[:, 0] / sums[:, 1], [2.5, 97.5])
+    runs = {variant.name: run(variant) for variant in variants}
+    known = [[everyone[user] for user in train.users] for train, _ in parts]
+    rows = summarise(runs, references)
+    best = max(row.ndcg.value for row in rows if row.name in references) or np.nan
+    tested = [each.metrics["ndcg"].users for each in runs[references[0]]]
+    returning = list(map(np.isin, tested, known))
+    print(
+        f"{name}, {options.splits} {options.kind} splits: {np.mean(list(map(len, tested))):.0f} "
+        f"users, {np.mean(np.concatenate(returning)):.0%} of them with a history"
+    )
+    for row in rows:
+        scores = [each.metrics["ndcg"].sums for each in runs[row.name]]
+        gap = row.ndcg_difference
+        print(
+            f"  {row.name:<24} NDCG@10 {row.ndcg.value:.4f} {row.ndcg.value / best:5.3f}x",
+            f"({gap.low:+.4f} to {gap.high:+.4f})" if gap and gap.low is not None else " " * 20,
+            f"with a history {np.concatenate(scores)[np.concatenate(returning)].mean():.4f}",
+            f" disliked {row.disliked.value:.3f}" if row.disliked else "",
+            f" RMSE {row.rmse.value:.4f}" if row.rmse else "",
+            f" {row.seconds:.1f} s  by split",
+            *(f"{each:.4f}" for each in row.ndcg_by_split),
+            flush=True,
+        )
+    return next(row.ndcg.value for row in rows if row.name not in references) / best
 
 
 def generate(path, ratings, users, items):
@@ -102,7 +103,7 @@ def scale(name, options):
         if name in GENERATED:
             generate(source, *by_mode(GENERATED[name], (3000, 300, 400)))
         else:
-            source = data(RECOMMEND[name])
+            source = data(SETS[name])
         cost = timed(*GOLDSPAN, "recommend", "fit", source, "-o", folder, "--workers", 1)
         size = sum(each.stat().st_size for each in folder.iterdir()) / 1e6
         model = load_recommender(folder)
@@ -125,14 +126,17 @@ def scale(name, options):
 
 def main():
     parser = make_parser(__doc__)
-    parser.add_argument("measure", choices=["quality", "scale"])
-    parser.add_argument("names", nargs="+", choices=[*RECOMMEND, *GENERATED])
-    parser.add_argument("--splits", type=int, default=by_mode(5, 1))
-    parser.add_argument("--kind", default="random")
+    measures = {"quality": quality, "unrated": unrated, "scale": scale}
+    parser.add_argument("measure", choices=measures)
+    parser.add_argument("names", nargs="+", choices=[*SETS, *GENERATED])
+    parser.add_argument("--splits", type=int, default=by_mode(3, 1))
+    parser.add_argument("--kind", default="time")
     parser.add_argument("--ablate", action="store_true")
+    parser.add_argument("--cache", help="a folder that keeps spans, splits and baselines")
     options = parser.parse_args()
-    for name in options.names:
-        {"quality": quality, "scale": scale}[options.measure](name, options)
+    ratios = [measures[options.measure](name, options) for name in options.names]
+    if None not in ratios:
+        print(f"mean ratio {np.mean(ratios):.3f}, least {np.min(ratios):.3f}")
 
 
 if __name__ == "__main__":

@@ -45,7 +45,7 @@ class Reason(Struct, frozen=True, omit_defaults=True):
     quote: Quote | None = None
 
 
-class Recommendation(Struct, frozen=True):
+class Recommendation(Result, Struct, frozen=True):
     """One item of a list, with its `rank` (from 1), its score and its reasons.
 
     `reviewers_say` holds praise, complaints and caveats that did not put it there.
@@ -62,6 +62,11 @@ class Recommendation(Struct, frozen=True):
     def name(self) -> str:
         """Return the title, or the id where there is none."""
         return self.title or self.item
+
+    @classmethod
+    def tabulate(cls, results: Sequence[Self]) -> "DataFrame":
+        """Return a row for each, with COLUMNS."""
+        return frame_of(COLUMNS, [each.cells() for each in results])
 
     def cells(self) -> tuple[Any, ...]:
         """Return its values for COLUMNS."""

@@ -7,6 +7,9 @@ from scipy.sparse import csr_array
 
 from .dataset import UNKNOWN, Array, Dataset, indexes, numbered
 
+# To judge one of these is to judge the item itself.
+_WHOLE_ITEM = {"product", "item", "purchase", "thing", "stuff", "movie", "film"}
+
 
 class AspectTable:
     """Counts reviews, not mentions: a review that names an aspect twice counts once."""
@@ -59,6 +62,12 @@ class AspectTable:
         return np.argsort(
             -np.bincount(self.aspect, minlength=len(self._data.aspects)), kind="stable"
         )
+
+    @cached_property
+    def specific(self) -> Array:
+        """Mark the aspects that are no mere word for the item, such as `product`."""
+        names = self._data.aspects
+        return np.array([name.removesuffix("s") not in _WHOLE_ITEM for name in names], bool)
 
     def _count(self, owners: Array, height: int, chosen: Array) -> csr_array:
         owner = owners[self.row]

@@ -21,6 +21,7 @@ from .ranking import batches, best_unseen, most_similar
 
 PART_KINDS = {
     "item": "an item that the user reviewed; `index` is that item",
+    "alike": "an item of the user's that has like reviewers and reviews; `index` is that item",
     "aspect": "an aspect that the user writes about; `index` is into data.aspects",
     "tag": "a genre or tag; `index` is into aspects.tag_names",
     "user": "a user of like taste; `index` is that user",

@@ -4,11 +4,13 @@ A method returns None where the reviews do not bear the claim out: it would rest
 user disliked, or on a minority.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from goldspan.recommend.core.sparse_rows import row_of
 from goldspan.recommend.results import Quote
@@ -52,11 +54,24 @@ class Claims:
         verb = "liked" if evidence.liked[row] else "reviewed"
         return claim._replace(text=f"you {verb} {evidence.name(other)}; {claim.text}")
 
+    def alike(self, user: int, item: int, other: int) -> Claim | None:
+        """Say that the item is of a kind with `other`, one of the user's items."""
+        evidence = self.evidence
+        row = evidence.history(user).get(other)
+        if row is None or self.data.verdict[row] < 0:
+            return None
+        verb = "liked" if evidence.liked[row] else "reviewed"
+        text = f"it draws the same kind of reviewers as {evidence.name(other)}, which you {verb}"
+        if evidence.item_stats(item).written and evidence.item_stats(other).written:
+            text = text.replace("reviewers", "reviewers and reviews", 1)
+        return Claim(text, {}, self.data.items[other])
+
     def aspect(self, user: int, item: int, aspect: int) -> Claim | None:
         """Say that the item is praised for an aspect that the user writes about."""
         evidence = self.evidence
         named, praised, _ = evidence.aspect_counts(item, aspect)
-        if 2 * praised <= named or not (own := evidence.attention(user, aspect)):
+        own = evidence.attention(user, aspect)
+        if 2 * praised <= named or not (own and evidence.table.specific[aspect]):
             return None
         claim, written = self.on_aspect(item, aspect), len(evidence.history(user))
         verb = "often write" if own > 2 and 4 * own >= written else "wrote"
@@ -71,9 +86,11 @@ class Claims:
             (evidence.liked[rows], "liked"),
             (self.data.verdict[rows] >= 0, "reviewed"),
         ):
-            if tagged := evidence.tagged_among(rows[among], tag):
-                text = f"it is tagged “{name}”, like {count_of(tagged, 'item')} that you {verb}"
-                return Claim(text, {"tagged": tagged}, name)
+            if count := len(tagged := evidence.tagged_among(rows[among], tag)):
+                own = f"{count:,} items that" if count > 1 else f"{evidence.name(tagged[0])}, which"
+                return Claim(
+                    f"it is tagged “{name}”, like {own} you {verb}", {"tagged": count}, name
+                )
         return None
 
     def user(self, user: int, item: int, other: int) -> Claim | None:
@@ -140,7 +157,7 @@ class Claims:
             text += " but to deny it" * bool(len(rows))
             return Claim(text, {"named": 0, "reviews": written}, wish.name)
         found = AspectCounts(len(rows), int((signs > 0).sum()), int((signs < 0).sum()))
-        told, counts = [wish.labels[item]] if item in wish.labels else [], {}
+        told, counts = [wish.labels[item].text] if item in wish.labels else [], {}
         if 2 * found.praised > found.named:
             counts = found._asdict()
             use = f"{count_of(found.praised, 'reviewer')} use{'s' * (found.praised == 1)}"
@@ -161,24 +178,26 @@ class Claims:
 
     def _consensus(self, item: int) -> list[Claim]:
         """Name the aspects that reviewers most agree to praise, and then one that they fault."""
-        table, claims = self.evidence.table, []
-        for counts, most in ((table.praised, 3), (table.faulted, 1)):
-            aspects, votes = row_of(counts, item)
-            weights = np.where(votes > 1, votes * self.evidence.rarity[aspects], 0)
-            order = np.argsort(-weights, kind="stable")[: min(5, np.count_nonzero(weights))]
-            agreed = [
-                aspect
-                for aspect, count in zip(
-                    aspects[order].tolist(), votes[order].tolist(), strict=True
-                )
-                if 2 * count > self.evidence.aspect_counts(item, aspect).named
-            ]
-            for aspect in agreed[:most]:
+        table, wordless = self.evidence.table, not self.evidence.item_stats(item).written
+        # A complaint that no sentence bears out is mostly the tagger's mistake.
+        faults = (
+            each
+            for each in self._agreed(item, table.faulted)
+            if each.quotes() or (wordless and each.counts["faulted"] > 2)
+        )
+        return [*islice(self._agreed(item, table.praised), 3), *islice(faults, 1)]
+
+    def _agreed(self, item: int, counts: csr_array) -> Iterator[Claim]:
+        """Yield the aspects on which most are of the side that `counts` counts, but the title."""
+        evidence, title = self.evidence, (self.data.titles[item] or "").lower()
+        aspects, votes = row_of(counts, item)
+        weights = np.where(votes > 1, votes * evidence.rarity[aspects], 0)
+        order = np.argsort(-weights, kind="stable")[: min(5, np.count_nonzero(weights))]
+        for aspect, count in zip(aspects[order].tolist(), votes[order].tolist(), strict=True):
+            name = evidence.spelling(aspect)
+            if 2 * count > evidence.aspect_counts(item, aspect).named and name.lower() not in title:
                 claim = self.on_aspect(item, aspect)
-                claims.append(
-                    claim._replace(text=f"{self.evidence.spelling(aspect)}: {claim.text}")
-                )
-        return claims
+                yield claim._replace(text=f"{name}: {claim.text}")
 
     def _on_aspect(self, item: int, aspect: int) -> Claim:
         found = self.evidence.aspect_counts(item, aspect)

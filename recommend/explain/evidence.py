@@ -96,9 +96,9 @@ class Evidence:
         """Count the user's reviews that name the aspect."""
         return _cell(self.table.attention, user, aspect)
 
-    def tagged_among(self, rows: Array, tag: int) -> int:
-        """Count the rows whose item has the tag."""
-        return len(common(self.data.item[rows], row_of(self._items_by_tag, tag)[0])[0])
+    def tagged_among(self, rows: Array, tag: int) -> Array:
+        """Return the items of these rows that have the tag."""
+        return common(self.data.item[rows], row_of(self._items_by_tag, tag)[0])[0]
 
     def tag_size(self, tag: int) -> int:
         """Count the items that have the tag."""
@@ -106,9 +106,9 @@ class Evidence:
 
     @cached_property
     def rarity(self) -> Array:
-        """Return each aspect's inverse document frequency, with items as the documents."""
+        """Return each aspect's inverse frequency among items, or 0 if it is not specific."""
         spread = np.bincount(self.table.named.indices, minlength=len(self.data.aspects))
-        rarity: Array = np.log1p(len(self.data.items) / spread.clip(1))
+        rarity: Array = np.log1p(len(self.data.items) / spread.clip(1)) * self.table.specific
         return rarity
 
     @cached_property

@@ -56,9 +56,9 @@ class Explainer:
             if totals[kind] < _LEAST_SHARE * sum(totals.values()):
                 return
             named = [part for part in kinds[kind] if part.index is not None][:NAMED_PARTS]
-            if kind == "text":
+            if kind == "text" and len(named) > 1:
                 words = ", ".join(f"“{self._words[part.index or 0]}”" for part in named[:3])
-                yield kind, totals[kind], Claim(f"its reviews use words that yours do: {words}", {})
+                yield kind, totals[kind], Claim(f"its reviews share topics with yours: {words}", {})
                 continue
             for part in named or kinds[kind]:
                 strong = not named or part.value >= _LEAST_OF_KIND * named[0].value
@@ -71,6 +71,8 @@ class Explainer:
         match part.kind, part.index:
             case "item", int(other):
                 return claims.item(user, item, other)
+            case "alike", int(other):
+                return claims.alike(user, item, other)
             case "aspect", int(aspect):
                 return claims.aspect(user, item, aspect)
             case "tag", int(tag):
@@ -100,9 +102,12 @@ class Explainer:
 
 
 def _repeats(claim: Claim, told: list[Weighed]) -> bool:
-    """Say whether a claim is about an aspect or tag that has been told of."""
-    about = claim.about and claim.about.removesuffix("s")
-    return any(each.about and each.about.removesuffix("s") == about for _, _, each in told)
+    """Say whether a claim's subject has been told of, as `filters` has by `pop filter`."""
+    own, *others = (
+        f" {each.about.removesuffix('s')}" if each.about else None
+        for each in (claim, *(claim for _, _, claim in told))
+    )
+    return any(own and other and other.endswith(own) for other in others)
 
 
 def as_reasons(claims: Sequence[Weighed]) -> list[Reason]:

@@ -59,7 +59,7 @@ def _aspect(claims: Claims, asked: int, item: int) -> Claim | None:
         shared, at, other = common(own, theirs)
         rarity = evidence.rarity[shared]
         weights = np.sqrt(here[at] * there[other]) * rarity**2
-        for place in np.argsort(-weights, kind="stable")[:5]:
+        for place in np.argsort(-weights, kind="stable")[: min(5, np.count_nonzero(weights))]:
             aspect = int(shared[place])
             found = evidence.aspect_counts(item, aspect)
             if verb == "mention" or found.praised > found.faulted:

@@ -21,6 +21,15 @@ Meanings = Callable[[str], Mapping[str, int]]
 _TAGGED_SHARE = 0.2
 # A share of an item's reviews is shrunk as if by this many more.
 _DAMPING = 5
+# How well a wish is met by a tag, by a word of a longer tag, and by a word of the title.
+_TAG, _IN_TAG, _IN_TITLE = 1.0, 0.7, 0.3
+
+
+class Label(NamedTuple):
+    """Says which tag or title meets a wish, and how well."""
+
+    text: str
+    strength: float
 
 
 class Wish(NamedTuple):
@@ -31,7 +40,7 @@ class Wish(NamedTuple):
     # For each item: whether it meets the wish, how well (0 to 1), and a tag or title that says so.
     met: Array
     strength: Array
-    labels: dict[int, str]
+    labels: dict[int, Label]
     # The reviews that bring it up, and for each 1 if it speaks for it, -1 if against, and else 0.
     rows: Array
     signs: Array
@@ -77,10 +86,11 @@ class WishFinder:
         labels = self._labels(same, (self._count(_columns(uses)[0]) > 0) | (written == 0))
         if not (said or uses or labels):
             raise self._unknown(name)
-        labelled = np.isin(np.arange(len(data.items)), list(labels))
+        labelled = np.zeros(len(data.items))
+        labelled[list(labels)] = [label.strength for label in labels.values()]
         strength = (praised - faulted).clip(0) / (np.maximum(written, named) + _DAMPING)
         strength = np.maximum(strength / strength.max(initial=1e-9), labelled)
-        met = (2 * praised > named) | (labelled & (faulted <= praised))
+        met = (2 * praised > named) | ((labelled > 0) & (faulted <= praised))
         tagged, pattern = mentions if is_aspect else None, whole_words(praise or same)
         return Wish("want", name, met, strength, labels, rows, signs, tagged, pattern)
 
@@ -123,6 +133,9 @@ class WishFinder:
         found = {}
         for row, text in enumerate(self._data.texts):
             if text and any(map(text.lower().__contains__, openings)):
+                # To name "Funny Face" is not to call it funny.
+                title = self._data.titles[self._data.item[row]] or ""
+                text = text.replace(title, "") if " " in title else text
                 denied = [is_negated(text, use.start()) for use in pattern.finditer(text)]
                 if denied:
                     found[row] = -1 if all(denied) else 1
@@ -147,18 +160,20 @@ class WishFinder:
             if pattern.search(category.replace("_", " "))
         }
 
-    def _labels(self, words: list[str], by_title: Array) -> dict[int, str]:
+    def _labels(self, words: list[str], by_title: Array) -> dict[int, Label]:
         """Say for each item whose tag, or else title, has one of the words, which it is."""
         data, pattern = self._data, whole_words(words)
         labels = {
-            item: "its title says so"
+            item: Label("its title says so", _IN_TITLE)
             for item, title in enumerate(data.titles)
             if title and by_title[item] and pattern.search(title)
         }
         tags = {tag for tag in self._table.tag_names if _affirms(pattern, tag)}
         for item, own in enumerate(data.tags if tags else ()):
             if found := tags.intersection(own):
-                labels[item] = f"it is tagged “{min(sorted(found), key=len)}”"
+                tag = min(sorted(found), key=len)
+                strength = _TAG if pattern.fullmatch(tag) else _IN_TAG
+                labels[item] = Label(f"it is tagged “{tag}”", strength)
         return labels
 
     def _count(self, rows: Array) -> Array:

@@ -9,7 +9,8 @@ _SUBJECTS = {
         f"{_GORE} violent brutal brutality savage vicious sadistic sadism beating beaten abuse "
         "abusive assault rape raped torture tortured murder murdered murderer murderous kill "
         "killed killer killing slaughter massacre mayhem shooting shootout gunfight gunplay "
-        "gunfire stabbing fight fighting brawl battle combat war"
+        "gunfire stabbing fight fighting brawl battle combat war action horror thriller "
+        "gangster revenge"
     ),
     "gore": _GORE,
     "sex": "sexual sexuality sexy erotic eroticism nudity nude naked porn pornographic raunchy",

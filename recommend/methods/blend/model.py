@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from msgspec import Meta
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 
 from goldspan.nets.search_space import Range, SearchSpace
 from goldspan.recommend.core.base import NAMED_PARTS, MethodSettings, Part, Recommender
@@ -15,12 +16,15 @@ from goldspan.recommend.core.dataset import UNKNOWN, Array, Dataset
 from goldspan.recommend.core.sparse_rows import dense_rows, row_of
 
 from .item_terms import ITEM_KINDS, item_terms
-from .matches import Match, count_words, fit_matches
+from .matches import Match, fit_matches
+from .profiles import count_words, topical_words, word_profiles
 from .terms import KINDS, POWERS, Terms
 from .weights import fit_weights
 
 # Puts an item that most dislike below all others.
 _DISLIKED = -1000.0
+# The least cosine at which two items are said to be of a kind.
+_ALIKE = 0.7
 Weight = Annotated[float, Meta(ge=0, le=20)]
 
 
@@ -50,7 +54,7 @@ class Blend(Recommender[BlendSettings]):
         "penalty": Range(0.3, 100.0, log=True),
     }
     retired = ("folds", "units", "members", "decay", "dense_size", "shortlist")
-    stored = ("weights", "matches", "words", "biases")
+    stored = ("weights", "matches", "words", "topical", "item_words", "biases")
     rates = handles_cold_start = True
 
     def _fit(self, data: Dataset, seed: int) -> None:
@@ -64,8 +68,10 @@ class Blend(Recommender[BlendSettings]):
         }
         least = np.array([floors.get(kind, 0.0) for kind in KINDS])
         self.weights = fit_weights(data, words, least, settings.penalty, settings.forward, seed)
+        profiles = word_profiles(data, words)
+        self.item_words, self.topical = profiles.items, topical_words(data, self.words, words)
         # A match comes back from disk as a plain tuple.
-        self.matches: dict[str, Any] = fit_matches(data, words)
+        self.matches: dict[str, Any] = fit_matches(data, profiles, seed)
         self.biases = fit_terms(data, data.rating, tune_dampings(data, data.rating, seed))
 
     def _scores(self, users: Array) -> Array:
@@ -86,27 +92,51 @@ class Blend(Recommender[BlendSettings]):
         ]
         for kind in self.matches:
             causes, shares = self._shares(kind, user, chosen)
-            match = shares.sum(axis=1)
+            match = shares.sum(axis=1).clip(0)
             term = sum(
                 weight * match**power
                 for weight, (each, power) in zip(weights[len(ITEM_KINDS) :], POWERS, strict=True)
                 if each == kind
             )
-            shares = shares * (term / np.where(match > 0, match, 1))[:, None]
-            for found, row in zip(parts, shares, strict=True):
-                order = np.argsort(-row, kind="stable")
-                named, rest = order[:NAMED_PARTS], row[order[NAMED_PARTS:]].sum()
-                found += [*(Part(kind, row[at], causes[at]) for at in named), Part(kind, rest)]
+            # The term is shared among the causes that speak for the item.
+            shares = shares.clip(0)
+            shares *= (term / shares.sum(axis=1).clip(1e-12))[:, None]
+            shares *= self._nameable(kind, user, causes, chosen)
+            order = np.argsort(-shares, axis=1, kind="stable")[:, :NAMED_PARTS]
+            named = np.take_along_axis(shares, order, 1)
+            rests = np.maximum(term - named.sum(axis=1), 0)
+            for found, own, at, rest in zip(parts, named, causes[order], rests, strict=True):
+                found += [*map(Part, repeat(kind), own.tolist(), at.tolist()), Part(kind, rest)]
         return parts
 
     def _shares(self, kind: str, user: int, items: Array) -> tuple[Array, Array]:
         """Return what the user's profile holds, and what each adds to the match with each item."""
-        match, by_item = self._terms.matches[kind], self._by_item[kind]
+        match = self._terms.matches[kind]
         causes, strengths = row_of(match.users, user % match.users.shape[0])
-        profiles = dense_rows(by_item, items)
-        if match.through is None:
+        sparse = self._by_item.get(kind)
+        profiles = match.items.T[items] if sparse is None else dense_rows(sparse, items)
+        if not match.through:
             return causes, profiles[:, causes] * strengths
-        return causes, (match.through[causes] @ profiles.T).T * strengths
+        first, *later = match.through
+        columns = profiles.T
+        for step in reversed(later):
+            columns = step @ columns
+        return causes, (first[causes] @ columns).T * strengths
+
+    def _nameable(self, kind: str, user: int, causes: Array, items: Array) -> Array:
+        """Mark the causes that a reason may name for each item. The others go into the rest."""
+        if kind == "text":
+            return np.asarray(
+                dense_rows(self.item_words, items)[:, causes] * self.topical[causes] > 0
+            )
+        if kind == "alike":
+            [kinds] = self._terms.matches[kind].through
+            own, theirs = kinds[items], kinds[causes]
+            lengths = np.outer(np.linalg.norm(own, axis=1), np.linalg.norm(theirs, axis=1))
+            return np.asarray(own @ theirs.T >= _ALIKE * lengths)
+        if kind == "item" and user != UNKNOWN:
+            return np.isin(causes, row_of(self._dislikes, user)[0], invert=True)
+        return np.ones(len(causes), bool)
 
     def _predict(self, users: Array, items: Array) -> Array:
         return apply_terms(self.biases, users, items)
@@ -114,6 +144,7 @@ class Blend(Recommender[BlendSettings]):
     def _similar(self, item: int) -> Array:
         """Return the mean cosine of the items' reviewers, words, praised aspects and tags."""
         profiles = [table for kind, table in self._by_item.items() if kind != "item"]
+        profiles += [self.item_words] * bool(self.item_words.nnz)
         shared = [table @ table[[item]].toarray()[0] for table in profiles]
         similarity: Array = np.mean([super()._similar(item), *shared], axis=0)
         return similarity
@@ -125,7 +156,12 @@ class Blend(Recommender[BlendSettings]):
 
     @cached_property
     def _by_item(self) -> dict[str, csr_array]:
-        return {kind: csr_array(match.items.T) for kind, match in self._terms.matches.items()}
+        matches = self._terms.matches.items()
+        return {kind: csr_array(each.items.T) for kind, each in matches if issparse(each.items)}
+
+    @cached_property
+    def _dislikes(self) -> csr_array:
+        return self.data.matrix(self.data.verdict < 0)
 
     @cached_property
     def _demotion(self) -> Array:

@@ -10,10 +10,17 @@ from .item_terms import ITEM_KINDS
 from .matches import Match
 
 # A match enters the score raised to these powers. Two of them let the fit choose a curve.
-POWERS = (("item", 0.5), ("item", 1.0), ("text", 2.0), ("aspect", 2.0), ("tag", 1.0))
+POWERS = (
+    ("item", 0.5),
+    ("item", 1.0),
+    ("alike", 0.5),
+    ("text", 2.0),
+    ("aspect", 2.0),
+    ("tag", 1.0),
+)
 KINDS = (*ITEM_KINDS, *(kind for kind, _ in POWERS))
 # For each of KINDS, the weight that holds until the reviews show another.
-PRIORS = np.array([0.1, 0.6, 0.3, 0.5, 1.0, 1.0, 1.0, 1.5, 0.3, 0.5, 0.5])
+PRIORS = np.array([0.1, 0.4, 0.3, 0.2, 0.5, 1.0, 1.0, 1.0, 0.5, 1.2, 0.8, 0.5, 0.5])
 
 
 class Terms(NamedTuple):

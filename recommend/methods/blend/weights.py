@@ -12,6 +12,7 @@ from goldspan.recommend.core.splits import validation_parts
 
 from .item_terms import ITEM_KINDS, item_terms
 from .matches import fit_matches
+from .profiles import word_profiles
 from .terms import KINDS, PRIORS, Terms
 
 # A few weights need no more users than this from each held-out part.
@@ -51,7 +52,7 @@ def _shortlists(
     Only the head of a list is ever shown, so the weights are fitted to order that.
     """
     train = data.take(~held, renumber=False)
-    terms = Terms(item_terms(train), fit_matches(train, words[~held]))
+    terms = Terms(item_terms(train), fit_matches(train, word_profiles(train, words[~held]), seed))
     # An item that is first reviewed in the held-out part could only ever be a like.
     known = np.bincount(train.item, minlength=len(data.items)) > 0
     likes = data.matrix(held & data.liked & known[data.item])

@@ -56,6 +56,14 @@ def test_every_format_holds_the_same_lists(cli, folder, tmp_path):
     assert all(row["title"] in one for row in table[:3])
 
 
+def test_lists_become_the_table_that_the_csv_file_holds(cli, folder, tmp_path):
+    cli("recommend", "top", folder, "--all", "-k", 2, "-o", tmp_path / "a.csv")
+    advisor, written = load_recommender(folder), pd.read_csv(tmp_path / "a.csv", na_filter=False)
+    pd.testing.assert_frame_equal(advisor.top_all(k=2).to_frame(), written, check_dtype=False)
+    assert advisor.similar("i03").to_frame().columns[0] == "similar_to"
+    assert len(repr(advisor.top("u00"))) < 120 and len(repr(advisor.top("u00")[0])) < 200
+
+
 def test_nothing_reviewed_comes_back_even_unrated_or_repeated(cli, tmp_path):
     lines = ["critic,fresh,imdb,quote", "a,none,01,", "a,fresh,02,", "a,rotten,02,", ",fresh,04,"]
     lines += [f"{user},fresh,0{item}," for user in "bcd" for item in (1, 2, 3)]

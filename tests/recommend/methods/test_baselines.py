@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from goldspan.corpora import GoldspanError
-from goldspan.recommend import load_recommender, make_recommender, save_recommender
+from goldspan.recommend import load_recommender, make_recommender, measure_ranking, save_recommender
 from goldspan.recommend.core import ranking
 
 
@@ -34,6 +34,19 @@ def test_biases_tell_a_lenient_user_from_a_good_item(rated):
     model = make_recommender("biases").fit(rated(*rows[1:], scale="1-5"))
     assert max(model.dampings) <= 2  # The ratings hold no noise.
     assert model.predict([0, 7], [0, 5]) == pytest.approx([5, 2], abs=0.4)
+
+
+def test_recent_popularity_prefers_the_likes_of_late(rated):
+    data = rated(*((f"u{n}", "old" if n < 60 else "new", 5, "", 10**9 + n) for n in range(100)))
+    firsts = [make_recommender(name).fit(data).top([-1], 1)[0] for name in ("popularity", "recent")]
+    assert [data.items[first.item()] for first in firsts] == ["old", "new"]
+
+
+def test_dislikes_are_counted_among_the_listed_items_that_the_user_judged(rated):
+    train = rated(*((f"u{n}", item, 5) for n, item in enumerate("aaaabbbccd")), scale="1-5")
+    test = rated(("v", "a", 1), ("v", "b", 5), ("v", "d", 2), scale="1-5")
+    found = measure_ranking(make_recommender("popularity").fit(train), test, k=3)
+    assert (found.disliked.tolist(), found.reviewed.tolist()) == ([1], [2])
 
 
 def test_a_wrong_method_or_value_is_named():

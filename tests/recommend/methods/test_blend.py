@@ -40,3 +40,31 @@ def test_a_few_dated_reviews_among_undated_ones_do_no_harm(film_split):
     time[:2] = 1e9, 2e9
     model = make_recommender("blend").fit(replace(film_split.train, time=time))
     assert np.isfinite(model.scores(USERS)).all()
+
+
+def test_a_few_prolific_users_are_told_apart(rated):
+    """All review the classics, and each camp of six users has 30 rare films of its own."""
+    chance = np.random.default_rng(0)
+    data = rated(
+        *((f"u{user:02}", f"classic{n}", 5) for user in range(18) for n in range(20)),
+        *(
+            (f"u{user:02}", f"rare{n:02}-{user % 3}", 5)
+            for user in range(18)
+            for n in chance.permutation(30)[:15]
+        ),
+    )
+    model = make_recommender("blend").fit(data)
+    for user, items in enumerate(model.top(np.arange(18), 5)[0]):
+        assert {data.items[item][-1] for item in items} == {str(user % 3)}
+        parts = model.parts(user, items[0])
+        assert sum(part.value for part in parts) == pytest.approx(
+            model.scores([user])[0, items[0]], abs=1e-3
+        )
+
+
+def test_only_words_that_name_aspects_are_given_as_topics(films):
+    model = make_recommender("blend").fit(
+        replace(films, texts=[f"{text} Truly{n % 30}" for n, text in enumerate(films.texts)])
+    )
+    named = {word for word, topical in zip(model.words, model.topical, strict=True) if topical}
+    assert "truly1" in model.words and named <= set(films.terms)
