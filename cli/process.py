@@ -42,6 +42,8 @@ def run() -> NoReturn:
 def _command(stop: "_Stop") -> int:
     import click
 
+    from goldspan.nets import interpreting
+
     from .main import main, one_line
 
     if sys.stdout and not sys.stdout.isatty():
@@ -51,7 +53,7 @@ def _command(stop: "_Stop") -> int:
     elif isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        with one_line():
+        with one_line(), interpreting.while_short():
             code = main.main(prog_name="goldspan", standalone_mode=False)
             if sys.stdout:
                 sys.stdout.flush()

@@ -2,10 +2,13 @@
 
 import errno
 import sqlite3
+from functools import cached_property
 from hashlib import blake2b
 from itertools import count
 
 from .record import Review
+
+_INSERT = "INSERT OR IGNORE INTO ids VALUES (?, ?, 1)"
 
 
 def text_id(text: str) -> str:
@@ -32,11 +35,16 @@ class IdRegister:
     """Keeps ids unique. A later review with a taken id gets `id~2`, `id~3` and so on."""
 
     def __init__(self) -> None:
+        # Opening the database would be a tenth of the work on a single review, so it waits here.
+        self._first: tuple[str, int] | None = None
+
+    @cached_property
+    def _taken(self) -> sqlite3.Cursor:
         # A database without a name spills to a temporary file, so memory stays flat.
-        self._taken = sqlite3.connect("", check_same_thread=False)
-        self._taken.execute("PRAGMA cache_size = -64000")
-        self._taken.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, content, copies) WITHOUT ROWID")
-        self._cursor = self._taken.cursor()  # Making one for each review takes time.
+        cursor = sqlite3.connect("", check_same_thread=False).cursor()
+        cursor.execute("PRAGMA cache_size = -64000")
+        cursor.execute("CREATE TABLE ids (id TEXT PRIMARY KEY, content, copies) WITHOUT ROWID")
+        return cursor.execute(_INSERT, self._first or ())
 
     def claim(self, review: Review) -> tuple[str, bool]:
         """Return the review's id, and whether it is one more answer to an earlier review."""
@@ -58,12 +66,16 @@ class IdRegister:
 
     def close(self) -> None:
         """Free the register, and delete its temporary file."""
-        self._taken.close()
+        if "_taken" in vars(self):
+            self._taken.connection.close()
 
     def _add(self, name: str, content: int) -> bool:
-        insert = "INSERT OR IGNORE INTO ids VALUES (?, ?, 1)"
+        if self._first is None:
+            name.encode()  # Refuses half of a surrogate pair, as the database would.
+            self._first = name, content
+            return True
         try:
-            return self._cursor.execute(insert, (name, content)).rowcount == 1
+            return self._taken.execute(_INSERT, (name, content)).rowcount == 1
         except sqlite3.OperationalError as error:
             raise OSError(errno.ENOSPC, "No room") from error
 

@@ -1,11 +1,19 @@
 """Where goldspan keeps what it can make again."""
 
 import os
+import pickle
+import sys
 import tempfile
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from hashlib import file_digest, sha256
 from pathlib import Path
+from typing import TypeVar
+from zlib import crc32
 
 from platformdirs import user_cache_path
+
+T = TypeVar("T")
 
 
 def cache_folder() -> Path:
@@ -27,6 +35,42 @@ def cache_folder() -> Path:
         "Nothing can be cached in your home or in a private temporary folder. "
         "Set XDG_CACHE_HOME to a folder that you can write to."
     )
+
+
+def cached(name: str, sources: Iterable[Path], build: Callable[[], T]) -> T:
+    """Return what `build` makes, from the cache unless the files that it depends on have changed.
+
+    `sources` must hold its code too. Like numba's cache, this one is read with pickle.
+    """
+    # Each installation has its own entry, which is replaced when it is out of date.
+    place = sha256(os.fsencode(__file__ + sys.executable)).hexdigest()[:16]
+    stamp, path = digest_files(sources), None
+    with suppress(Exception):  # Whatever is wrong with an entry, it can be made again.
+        path = cache_folder() / "built" / f"{name}-{place}"
+        stored = memoryview(path.read_bytes())
+        if stored[:36] == stamp + crc32(stored[36:]).to_bytes(4):
+            found: T = pickle.loads(stored[36:])
+            return found
+    built = build()
+    if path:
+        content, draft = pickle.dumps(built, 5), path.with_suffix(f".{os.urandom(8).hex()}")
+        with suppress(OSError):
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            try:
+                draft.write_bytes(stamp + crc32(content).to_bytes(4) + content)
+                draft.replace(path)
+            finally:
+                draft.unlink(missing_ok=True)
+    return built
+
+
+def digest_files(files: Iterable[Path]) -> bytes:
+    """Hash the contents of the files, in order."""
+    digest = sha256()
+    for path in files:
+        with path.open("rb") as file:
+            digest.update(file_digest(file, "sha256").digest())
+    return digest.digest()
 
 
 def has_home() -> bool:

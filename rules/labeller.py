@@ -15,15 +15,16 @@ from goldspan.corpora import GoldspanError, Link, Location, Review, as_reviews
 from goldspan.corpora.iob import span_edges
 from goldspan.corpora.results import Results
 from goldspan.corpora.shards import shards, warm_up
+from goldspan.nets import interpreting
 from goldspan.syntax import Analysis, analyse
 from goldspan.syntax.analysis import load_pos_tagger, word_vectors
 from goldspan.syntax.language_filter import is_read, report_unread, where_read
 
+from .built_in import open_pack, own_catalog
 from .catalog.files import read_catalog
 from .catalog.imdbpy import Imdbpy
 from .matcher.shard import Shard
 from .pack.language import pack_reads, require_no_pos
-from .pack.loading import load_pack
 from .pack.model import Pack
 from .pack.saving import save_pack
 from .pack.sharing import without_examples, without_private_terms
@@ -66,7 +67,7 @@ class Labeller(SpanSource):
         imdbpy: str | None = None,
         functions: Sequence[FunctionRule] = (),
     ) -> None:
-        pack = load_pack(rules)
+        pack = open_pack(rules)
         catalogs = [catalog] if isinstance(catalog, str | PathLike) else catalog
         consulted = list(dict.fromkeys(part.listed for part in pack.parts if part.listed))
         if (catalogs or imdbpy) and not consulted:
@@ -84,7 +85,7 @@ class Labeller(SpanSource):
         self._mined: list[str] = []
         self.engine = Engine(
             pack,
-            pack_catalog=read_catalog([pack.catalog] if pack.catalog else [], say_columns=False),
+            pack_catalog=own_catalog(pack),
             user_catalog=read_catalog(catalogs, consulted),
             functions=functions,
             imdbpy=Imdbpy(imdbpy) if imdbpy else None,
@@ -127,6 +128,7 @@ class Labeller(SpanSource):
 
     def warm_up(self) -> None:
         """Load the compiled code, unless that would run outside code on an invented review."""
+        interpreting.stop()
         if self.is_self_contained:
             warm_up(self.annotate)
 

@@ -19,6 +19,6 @@ CHUNK_TAGS = ("O", *(f"{prefix}-{phrase}" for phrase in _PHRASES for prefix in "
 
 def repair_chunks(chunk: NDArray[np.uint8], opens: NDArray[np.bool_]) -> NDArray[np.uint8]:
     """Turn each I- tag that continues nothing into a B- tag."""
-    phrase = (chunk + 1) // 2
-    stray = (chunk > 0) & (chunk % 2 == 0) & (opens | (phrase != np.roll(phrase, 1)))
-    return np.where(stray, chunk - 1, chunk)
+    phrase, stray = (chunk + 1) >> 1, opens.copy()
+    stray[1:] |= phrase[1:] != phrase[:-1]
+    return chunk - (stray & (chunk == 2 * phrase) & (chunk > 0))

@@ -29,7 +29,7 @@ _TOKEN = re.compile(
     | (?:https?://|www\.)[^\s<>"，。、！？；（）「」]*[\w/]
     | (?:[A-Za-z]\.){{2,12}}+(?![a-z])                   # U.S., e.g.
     | (?i:{_ABBREVIATIONS})\.(?!\.)
-    | [A-HJ-Z]\.(?=[ ]?[A-Z])                            # an initial
+    | [A-HJ-Z]\.(?=[ \x1f]?[A-Z])                        # an initial
     | [A-Za-z]++(?=[.;:/<(\n])                           # another short cut
     | \d++(?:[.,:/．／\u066b\u066c]\d++)++(?:[a-zA-Z]{{1,3}}\b)?   # 3.5, 8/10, 2.4GHz
     | [0-9*]\ufe0f?\u20e3 | [\U0001f1e6-\U0001f1ff]{{2}} # a keycap, a flag
@@ -43,6 +43,19 @@ _TOKEN = re.compile(
     )""",
     re.VERBOSE,
 )
+# Only here does a token depend on what stands beyond a space.
+_AFTER_INITIAL = re.compile(r"\. (?<=[A-HJ-Z]..)(?=[A-Z])")
+
+
+def split_chunks(text: str) -> list[str]:
+    """Split at each space, into chunks whose tokens are the same wherever they stand.
+
+    After an initial, the space becomes a blank that does not split.
+
+    >>> split_chunks("By J. Doe,  twice")
+    ['By', 'J.\\x1fDoe,', '', 'twice']
+    """
+    return _AFTER_INITIAL.sub(".\x1f", text).split(" ")
 
 
 def split_words(text: str) -> list[str]:

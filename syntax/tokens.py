@@ -1,20 +1,21 @@
 """Keeps the tokens and sentences of many texts in flat arrays."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from goldspan.corpora.scripts import OTHER_CLOSERS, OTHER_COMMAS, OTHER_STOPS
+from goldspan.nets.batching import spread
 
 from .apostrophes import apostrophe_cuts, splittable
 from .spelling import normal_form
-from .tokenizer import split_words
+from .tokenizer import split_chunks, split_words
 
 Indexes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -22,6 +23,8 @@ Mask = NDArray[np.bool_]
 _CLOSERS = frozenset("\"'”’)]" + OTHER_CLOSERS)
 _FULL_STOPS = frozenset("." + OTHER_STOPS)
 _CONTINUING = ".,;:!?)" + OTHER_COMMAS + OTHER_STOPS
+# Two spaces part texts or chunks that are read together, so that none sees the next.
+_APART = "  "
 _SOFT_STOPS = ("..", "…")
 # Thai has no stop, and a space ends a phrase as well as a sentence. So one counts only after a
 # polite particle, or once a sentence has this many tokens.
@@ -87,51 +90,97 @@ def tokenize(texts: Sequence[str], cuts: Sequence[Sequence[int]] | None = None) 
 
     `cuts` gives, for each text, offsets that no token may cross, such as the edges of its spans.
     """
-    pieces = [split_words(text) for text in texts]
+    joined, shifts = _APART.join(texts), _starts(texts, len(_APART))
+    tokens = _read(joined)
     if cuts is not None:
-        pieces = [_cut(parts, offsets) for parts, offsets in zip(pieces, cuts, strict=True)]
-    tokens = _assemble(texts, pieces)
-    if not (further := _apostrophe_cuts(tokens)):
-        return tokens
-    return _assemble(texts, [_cut(parts, further.get(n, ())) for n, parts in enumerate(pieces)])
+        own = np.fromiter(chain.from_iterable(cuts), np.intp)
+        tokens = _cut(joined, tokens, own + shifts[:-1].repeat(np.diff(_starts(cuts, 0))))
+    words, word, start, end = _cut(joined, tokens, _apostrophe_cuts(texts, shifts, tokens))
+    text_bounds = start.searchsorted(shifts)
+    opens = np.zeros(len(word) + 1, dtype=bool)
+    opens[text_bounds] = True
+    if len(word):
+        opens[1:-1] |= _sentence_breaks(words, word, *_gaps(joined, start, end), opens[:-1])
+    shift = shifts[:-1].repeat(text_bounds[1:] - text_bounds[:-1])
+    return Tokens(texts, words, word, start - shift, end - shift, text_bounds, opens.nonzero()[0])
 
 
 def from_sentences(sentences: Sequence[Sequence[str]]) -> Tokens:
     """Take sentences that are split already, each as a text of its own."""
-    pieces = [
-        [*chain.from_iterable((" " if i else "", word) for i, word in enumerate(words)), ""]
-        for words in sentences
-    ]
-    return _assemble(["".join(parts) for parts in pieces], pieces, split_sentences=False)
+    every = list(chain.from_iterable(sentences))
+    bounds, starts = _starts(sentences, 0), _starts(every, 1)
+    shift = starts[bounds[:-1]].repeat(np.diff(bounds))
+    start, end = starts[:-1] - shift, starts[1:] - 1 - shift
+    texts = [" ".join(words) for words in sentences]
+    return Tokens(texts, *_number(every), start, end, bounds, np.unique(bounds))
 
 
-def _apostrophe_cuts(tokens: Tokens) -> dict[int, list[int]]:
-    """Map the number of each text that has words to split at an apostrophe to those offsets."""
+class _Placed(NamedTuple):
+    """Holds tokens as `Tokens` does, but with offsets into the texts joined."""
+
+    words: list[str]
+    word: Indexes
+    start: Indexes
+    end: Indexes
+
+
+def _read(text: str) -> _Placed:
+    """Find the tokens. The regular expression is slow, so it reads each distinct chunk once."""
+    chunks, chunk = _number(split_chunks(text))
+    pieces = split_words(_APART.join(chunks))
+    words, word = _number(pieces[1::2])
+    edges, places = _starts(pieces, 0), _starts(chunks, len(_APART))
+    start, end = edges[1:-1:2], edges[2::2]
+    bounds = start.searchsorted(places)
+    owner, token = spread(bounds[:-1][chunk], bounds[1:][chunk])
+    sizes = (places[1:] - places[:-1] - len(_APART) + 1)[chunk]
+    shift = (sizes.cumsum() - sizes - places[chunk])[owner]
+    return _Placed(words, word[token], start[token] + shift, end[token] + shift)
+
+
+def _starts(parts: Sequence[Sized], between: int) -> Indexes:
+    """Return where each part would start, and one more, with so many items `between` them."""
+    starts = np.fromiter(chain([-between], map(len, parts)), np.intp, len(parts) + 1)
+    return (starts + between).cumsum()
+
+
+def _cut(text: str, tokens: _Placed, offsets: Indexes | list[int]) -> _Placed:
+    """Split each token that an offset lies inside."""
+    if not len(offsets):
+        return tokens
+    _, _, start, end = tokens
+    inside = np.unique(
+        np.compress(start.searchsorted(offsets) > end.searchsorted(offsets, "right"), offsets)
+    )
+    if not len(inside):
+        return tokens
+    start, end = (np.insert(edge, edge.searchsorted(inside), inside) for edge in (start, end))
+    spelt = list(map(text.__getitem__, map(slice, start.tolist(), end.tolist())))
+    return _Placed(*_number(spelt), start, end)
+
+
+def _apostrophe_cuts(texts: Sequence[str], shifts: Indexes, tokens: _Placed) -> list[int]:
+    """Return the offsets at which the language of each text splits words at an apostrophe."""
     if not (wanted := splittable(tokens.words)):
-        return {}
+        return []
+    found = np.isin(tokens.word, wanted).nonzero()[0]
+    start, word = tokens.start[found], tokens.word[found]
+    owners = shifts.searchsorted(start, "right") - 1
     words: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
-    for at in np.flatnonzero(np.isin(tokens.word, wanted)).tolist():
-        text = int(tokens.text_bounds.searchsorted(at, "right")) - 1
-        words[text].append((int(tokens.start[at]), tokens.words[tokens.word[at]]))
-    return {n: cuts for n in words if (cuts := apostrophe_cuts(tokens.texts[n], words[n]))}
+    for text, at, number in zip(owners.tolist(), start.tolist(), word.tolist(), strict=True):
+        words[text].append((at, tokens.words[number]))
+    return [cut for text, own in words.items() for cut in apostrophe_cuts(texts[text], own)]
 
 
-def _assemble(
-    texts: Sequence[str], pieces: list[list[str]], *, split_sentences: bool = True
-) -> Tokens:
-    counts = np.array([len(parts) // 2 for parts in pieces], dtype=np.intp)
-    text_bounds = np.concatenate(([0], np.cumsum(counts)))
-    words, word = _number(list(chain.from_iterable(parts[1::2] for parts in pieces)))
-    gaps, gap = _number(list(chain.from_iterable(parts[:-1:2] for parts in pieces)))
-    length = np.fromiter(map(len, words), np.intp, len(words))[word]
-    end = np.cumsum(length + np.fromiter(map(len, gaps), np.intp, len(gaps))[gap])
-    end -= np.repeat(np.concatenate(([0], end))[text_bounds[:-1]], counts)
-
-    opens = np.zeros(len(word) + 1, dtype=bool)
-    opens[text_bounds] = True
-    if split_sentences and len(word):
-        opens[1:-1] |= _sentence_breaks(words, word, gaps, gap, opens[:-1])
-    return Tokens(texts, words, word, end - length, end, text_bounds, np.flatnonzero(opens))
+def _gaps(text: str, start: Indexes, end: Indexes) -> tuple[Mask, Indexes]:
+    """Say for each token whether it touches the one before, and how many line breaks part them."""
+    width, lines = start.copy(), np.zeros(len(start), np.intp)
+    width[1:] -= end[:-1]
+    spaced = np.frombuffer(text.encode("ascii", "replace"), np.uint8)[start - 1] == ord(" ")
+    unusual = (width > spaced).nonzero()[0]
+    edges = zip(start[unusual].tolist(), width[unusual].tolist(), strict=True)
+    lines[unusual] = [len(f"-{text[at - size : at]}-".splitlines()) - 1 for at, size in edges]
+    return width == 0, lines
 
 
 def _number(strings: list[str]) -> tuple[list[str], Indexes]:
@@ -141,7 +190,7 @@ def _number(strings: list[str]) -> tuple[list[str], Indexes]:
 
 
 def _sentence_breaks(
-    words: list[str], word: Indexes, gaps: list[str], gap: Indexes, opens_text: Mask
+    words: list[str], word: Indexes, touches: Mask, lines: Indexes, opens_text: Mask
 ) -> Mask:
     """Say for each token but the first whether a sentence opens there."""
     signs = [(i, sign) for i, sign in enumerate(words) if not sign[0].isalnum()]
@@ -153,7 +202,7 @@ def _sentence_breaks(
 
     full_stop = among(_FULL_STOPS.__contains__)
     other_stop = among(lambda sign: sign[0] in "!?" or sign.startswith(_SOFT_STOPS))
-    attached = np.array([not space for space in gaps])[gap] & ~opens_text
+    attached = touches & ~opens_text
     closer = among(_CLOSERS.__contains__) & attached
     opener = among(lambda sign: sign in "\"'“‘([¿¡«„")
     present = {sign for _, sign in signs}
@@ -174,7 +223,6 @@ def _sentence_breaks(
         ended[1:] |= ended[:-1] & closer[1:]
     breaks = ended[:-1] & ~continues[1:] & (full_stop[:-1] | capital[1:] | opener[1:])
     # A single line break before a lower-case word is hard wrapping, not a new sentence.
-    lines = np.array([len(f"-{space}-".splitlines()) - 1 for space in gaps])[gap]
     found: Mask = breaks | (lines[1:] > 1) | ((lines[1:] == 1) & (capital[1:] | ended[:-1]))
     if thai is not None:
         spaces = np.flatnonzero(thai[:-1] & thai[1:] & ~attached[1:])
@@ -197,22 +245,5 @@ def _in_block(words: list[str], first: str, last: str) -> Mask:
     return np.array([first <= each[0] <= last for each in words])
 
 
-def _cut(pieces: list[str], offsets: Sequence[int]) -> list[str]:
-    if not offsets:
-        return pieces
-    waiting = sorted(set(offsets), reverse=True)
-    result, position = [], 0
-    for index, piece in enumerate(pieces):
-        stop = position + len(piece)
-        while waiting and waiting[-1] < stop:
-            inside = waiting.pop() - position
-            if index % 2 and inside > 0:
-                result += [piece[:inside], ""]
-                piece, position = piece[inside:], position + inside
-        result.append(piece)
-        position = stop
-    return result
-
-
 def _owners(bounds: Indexes) -> Indexes:
-    return np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
+    return np.arange(len(bounds) - 1).repeat(bounds[1:] - bounds[:-1])

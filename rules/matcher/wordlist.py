@@ -35,6 +35,10 @@ class WordList:
     def __init__(self, entries: dict[str, float]) -> None:
         self.entries = entries
 
+    def __getstate__(self) -> dict[str, Any]:
+        # This is as large as the entries, and a pack with its lexicon seldom needs it again.
+        return {name: value for name, value in vars(self).items() if name != "_split"}
+
     @cached_property
     def _split(self) -> tuple[dict[str, float], dict[tuple[str, ...], float]]:
         words: dict[str, float] = {}

@@ -10,7 +10,7 @@ from functools import cache
 
 import numpy as np
 
-from goldspan.rules.catalog.files import read_catalog
+from goldspan.rules.built_in import own_catalog
 from goldspan.rules.catalog.index import Catalog
 from goldspan.rules.keys import Keys
 from goldspan.rules.matcher.ranges import NO_RANGES, Ranges, longest
@@ -126,4 +126,4 @@ def _ordinary_frequency(shard: Shard, phrases: Catalog, ranges: Ranges, keys: Ke
 @cache
 def _listed_pack() -> tuple[Pack, Catalog]:
     pack = load_pack(BUILT_IN_FOLDER / "listed")
-    return pack, read_catalog([pack.catalog] if pack.catalog else [], say_columns=False)
+    return pack, own_catalog(pack)

@@ -21,6 +21,7 @@ from goldspan.corpora.notes import keeping, warn_counts
 from goldspan.corpora.options import DEFAULT_OPTIONS
 from goldspan.corpora.results import Results
 from goldspan.corpora.schema import SchemaLike, load_schema
+from goldspan.nets import interpreting
 from goldspan.rules import Labeller, Pack
 from goldspan.rules.source import SpanSource, name_of
 from goldspan.syntax.language_filter import report_unread
@@ -123,7 +124,7 @@ def label_files(
     began = time.perf_counter()
     guarded(schema if isinstance(schema, str | PathLike) else [], out)
     chosen = None if schema is None else load_schema(schema)
-    with keeping() as kept:
+    with keeping() as kept, interpreting.while_short():
         stream = read_reviews(inputs, options, keep_spans=keep_spans)
         reviews: Iterable[Review] = stream
         if not isinstance(source, SpanSource):
@@ -135,7 +136,6 @@ def label_files(
             from goldspan.train.categories.schema_source import SchemaSource
 
             source = SchemaSource(source, chosen)
-        source.warm_up()
         reviews = noting_other_domain(reviews, other_domain) if other_domain else reviews
         annotate = source.add_sentiment if keep_spans else source.annotate
         if out is None:

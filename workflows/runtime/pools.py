@@ -21,6 +21,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from goldspan.corpora import GoldspanError, Review
 from goldspan.corpora.notes import note
 from goldspan.corpora.shards import shards
+from goldspan.nets import interpreting
 
 from .jobs import Job, Pool, UnsendableError, pack_job
 from .resuming import ShardStore
@@ -55,6 +56,9 @@ def map_shards(
         first = list(islice(waiting, workers or _cores()))
         running: deque[Callable[[], T]] = deque()
         count = min(len(first), (source.max_workers if source else None) or len(first))
+        if source and count > 1 and scheduler is None:
+            interpreting.stop()
+            source.warm_up()
         with _open_pool(job, count, scheduler) as pool:
             for shard in chain(first, waiting):
                 running.append(_resumed(pool, shard, store) if store else pool.start(shard))

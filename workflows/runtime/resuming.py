@@ -2,10 +2,10 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from hashlib import blake2b, file_digest
+from hashlib import blake2b
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -17,7 +17,7 @@ from goldspan.corpora.files.atomic import naming
 from goldspan.corpora.files.locations import is_url, plain, shown
 from goldspan.corpora.files.outputs import STDOUT
 from goldspan.corpora.shards import is_full
-from goldspan.nets.caches import cache_folder
+from goldspan.nets.caches import cache_folder, digest_files
 
 T = TypeVar("T")
 
@@ -75,16 +75,8 @@ class ShardStore(Generic[T]):
             return None
         root = Path(__file__).parents[2]
         code = [file for folder in _CODE for file in sorted((root / folder).rglob("*.py"))]
-        own = _digest_files([*code, *sorted((root / "syntax/model").iterdir())])
+        own = digest_files([*code, *sorted((root / "syntax/model").iterdir())])
         return own + self._format.encode() + identity
-
-
-def _digest_files(files: Iterable[Path]) -> bytes:
-    digests = []
-    for path in files:
-        with path.open("rb") as file:
-            digests.append(file_digest(file, "sha256").digest())
-    return _digest(b"".join(digests))
 
 
 def _digest(content: bytes) -> bytes:
