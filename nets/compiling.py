@@ -64,8 +64,8 @@ class _Kernel:
 
 
 class _Interpretable(_Kernel):
-    def __call__(self, *arguments: Any, **named: Any) -> Any:
-        return (self.py_func if interpreting.active else self.dispatcher)(*arguments, **named)
+    def __call__(self, *arguments: Any) -> Any:  # type: ignore[override]
+        return (self.py_func if interpreting.active else self.dispatcher)(*arguments)
 
 
 class _Inlined(_Kernel):

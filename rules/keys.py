@@ -7,11 +7,14 @@ sums, and millions of names are compared without making a string.
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import compress, count, repeat
+from operator import not_
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goldspan.corpora.scripts import UNSPACED
+from goldspan.nets.compiling import Array, interpretable
 from goldspan.syntax.tokenizer import is_clitic
 from goldspan.syntax.tokens import Indexes, Tokens
 
@@ -19,6 +22,7 @@ Keys = NDArray[np.uint64]
 
 _BASE = 0x9E3779B97F4A7C15
 _INVERSE = pow(_BASE, -1, 2**64)
+_REMEMBERED_WORDS = 200_000
 _SILENT = re.compile(r"[\u0300-\u036f'’‘´`\x92]+")
 # A lone space is right as it is, and replacing each would take most of the time.
 _SEPARATORS = re.compile(r"[^\w\0](?:[^\w\0]+|(?<! ))")
@@ -35,25 +39,55 @@ class SpanKeys:
     """Hashes ranges of tokens to the same keys that `name_keys` gives their text."""
 
     def __init__(self, tokens: Tokens) -> None:
-        spaced = [" " + w if w.isalpha() or not is_clitic(w) else w for w in tokens.words]
-        keys, lengths = _polynomials(spaced)
-        longest = int(lengths.max(initial=0))
-        ahead = _running_product(_powers(_BASE, longest)[lengths][tokens.word])
-        self._back = _running_product(_powers(_INVERSE, longest)[lengths][tokens.word])
-        self._offsets = np.concatenate(([0], np.cumsum(lengths[tokens.word])))
-        self._sums = np.zeros(len(tokens) + 1, dtype=np.uint64)
-        np.cumsum(keys[tokens.word] * ahead[:-1], out=self._sums[1:])
+        # For each token: its own key, its letters, and the base and its inverse to that power.
+        keys, lengths, forward, backward = _WORDS.rows(tokens.words).take(tokens.word, 0).T
+        ahead, self.back = _running_product(forward), _running_product(backward)
+        self._lengths = lengths
+        self.sums = np.zeros(len(tokens) + 1, dtype=np.uint64)
+        (keys * ahead[:-1]).cumsum(out=self.sums[1:])
 
     def __call__(self, first: Indexes, last: Indexes) -> Keys:
-        return (self._sums[last] - self._sums[first]) * self._back[first]
+        return range_keys(self.sums, self.back, first, last)
 
     def find(self, names: Sequence[str], wanted: Indexes) -> tuple[Indexes, Indexes]:
         """Find the ranges that spell a name. `wanted[i]` says which name may start at token `i`."""
         keys, lengths = _polynomials([" " + name for name in names])
-        first = np.flatnonzero((np.diff(self._offsets) > 0) & (lengths[wanted] > 0))
-        last = np.searchsorted(self._offsets[:-1], self._offsets[first] + lengths[wanted[first]])
+        offsets = (self._lengths.cumsum() - self._lengths).astype(np.intp)
+        first = np.flatnonzero((self._lengths > 0) & (lengths[wanted] > 0))
+        last = offsets.searchsorted(offsets[first] + lengths[wanted[first]])
         same = self(first, last) == keys[wanted[first]]
         return first[same], last[same]
+
+
+@interpretable
+def range_keys(sums: Keys, back: Keys, first: Array, last: Array) -> Keys:
+    """Hash ranges of tokens, given the two arrays of a `SpanKeys`."""
+    keys = np.empty(len(first), np.uint64)
+    for i in range(len(first)):
+        # As Python, the operators would warn that these wrap around.
+        keys[i] = np.multiply(np.subtract(sums[last[i]], sums[first[i]]), back[first[i]])
+    return keys
+
+
+class _Words(dict[str, bytes]):
+    """Remembers the four numbers that `SpanKeys` needs of each word."""
+
+    def rows(self, words: list[str]) -> Keys:
+        if len(self) > _REMEMBERED_WORDS:
+            self.clear()
+        rows = list(map(self.get, words, repeat(b"")))
+        if new := list(compress(count(), map(not_, rows))):
+            spelt = [words[at] for at in new]
+            spaced = [" " + w if w.isalpha() or not is_clitic(w) else w for w in spelt]
+            keys, lengths = _polynomials(spaced)
+            powers = (_powers(base, int(lengths.max()))[lengths] for base in (_BASE, _INVERSE))
+            table = np.column_stack((keys, lengths.astype(np.uint64), *powers))
+            for at, row in zip(new, table.view("V32").ravel().tolist(), strict=True):
+                self[words[at]] = rows[at] = row
+        return np.frombuffer(b"".join(rows), np.uint64).reshape(-1, 4)
+
+
+_WORDS = _Words()
 
 
 def _polynomials(strings: list[str]) -> tuple[Keys, Indexes]:
@@ -78,6 +112,7 @@ def _powers(base: int, highest: int) -> Keys:
 
 
 def _running_product(factors: Keys) -> Keys:
-    products = np.ones(len(factors) + 1, dtype=np.uint64)
-    np.cumprod(factors, out=products[1:])
+    products = np.empty(len(factors) + 1, dtype=np.uint64)
+    products[0] = 1
+    factors.cumprod(out=products[1:])
     return products

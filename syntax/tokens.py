@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, count
 from typing import Any, NamedTuple
 
@@ -21,6 +21,7 @@ Indexes = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 
 _CLOSERS = frozenset("\"'”’)]" + OTHER_CLOSERS)
+_OPENERS = frozenset("\"'“‘([¿¡«„")
 _FULL_STOPS = frozenset("." + OTHER_STOPS)
 _CONTINUING = ".,;:!?)" + OTHER_COMMAS + OTHER_STOPS
 # Two spaces part texts or chunks that are read together, so that none sees the next.
@@ -193,29 +194,20 @@ def _sentence_breaks(
     words: list[str], word: Indexes, touches: Mask, lines: Indexes, opens_text: Mask
 ) -> Mask:
     """Say for each token but the first whether a sentence opens there."""
-    signs = [(i, sign) for i, sign in enumerate(words) if not sign[0].isalnum()]
-
-    def among(test: Callable[[str], bool]) -> Mask:
-        table = np.zeros(len(words), dtype=bool)
-        table[[i for i, sign in signs if test(sign)]] = True
-        return table[word]
-
-    full_stop = among(_FULL_STOPS.__contains__)
-    other_stop = among(lambda sign: sign[0] in "!?" or sign.startswith(_SOFT_STOPS))
+    roles = np.frombuffer(b"".join(map(_roles, words)), bool).reshape(-1, 6).T.copy()
+    full_stop, other_stop, closer, opener, continuing, capital = roles.take(word, 1)
     attached = touches & ~opens_text
-    closer = among(_CLOSERS.__contains__) & attached
-    opener = among(lambda sign: sign in "\"'“‘([¿¡«„")
-    present = {sign for _, sign in signs}
-    if "»" in present:  # French puts a space before it. German opens a quote with it.
-        closer |= among("»".__eq__) & ~np.append(attached[1:], False) & ~opens_text
-    if "|" in present:  # It is typed for the stop of Hindi and Bengali.
-        full_stop[1:] |= among("|".__eq__)[1:] & _in_block(words, "\u0900", "\u09ff")[word[:-1]]
+    closer &= attached
+    if "»" in words:  # French puts a space before it. German opens a quote with it.
+        closer |= (word == words.index("»")) & ~np.append(attached[1:], False) & ~opens_text
+    if "|" in words:  # It is typed for the stop of Hindi and Bengali.
+        full_stop[1:] |= (word[1:] == words.index("|")) & _in_block(words, "\u0900", "\u09ff")[
+            word[:-1]
+        ]
     thai = _in_block(words, "\u0e01", "\u0e4e")[word] if max(words) > "\u0e00" else None
     if thai is not None:  # A dot between its letters marks an abbreviation.
         full_stop[1:-1] &= ~(thai[:-2] & thai[2:] & attached[2:])
-    # A letter of a script without case may open a sentence, as a capital does.
-    capital = np.array([not each[0].islower() and each[0].isalpha() for each in words])[word]
-    continues = among(lambda sign: sign[0] in _CONTINUING) | closer
+    continues = continuing | closer
 
     # A stop ends its sentence after the quotes and brackets that close on it.
     ended = full_stop | other_stop
@@ -228,6 +220,15 @@ def _sentence_breaks(
         spaces = np.flatnonzero(thai[:-1] & thai[1:] & ~attached[1:])
         _break_thai(found, spaces, words, word, opens_text)
     return found
+
+
+@lru_cache(maxsize=200_000)
+def _roles(word: str) -> bytes:
+    """Say whether it is a full stop, another stop, a closer, an opener, goes on, has a capital."""
+    first, stops = word[0], word[0] in "!?" or word.startswith(_SOFT_STOPS)
+    signs = word in _FULL_STOPS, stops, word in _CLOSERS, word in _OPENERS, first in _CONTINUING
+    # A letter of a script without case may open a sentence, as a capital does.
+    return bytes((*signs, first.isalpha() and not first.islower()))
 
 
 def _break_thai(

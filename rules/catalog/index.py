@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -17,6 +18,7 @@ CATALOG_FILE = "catalog.json"
 _FOLDER = StoredFolder(
     "catalogue", "catalog import", CATALOG_FILE, 1, ("*.keys.npy", "*.scores.npy")
 )
+_MISSING = np.float32("nan")
 check_destination = _FOLDER.check_destination
 
 
@@ -37,16 +39,22 @@ class NameTable(NamedTuple):
         firsts = np.flatnonzero(np.diff(keys, prepend=np.uint64(0)))
         return cls(label, keys[firsts], np.maximum.reduceat(scores, firsts))
 
+    def look_up(self, keys: Keys) -> Scores:
+        """Return each key's score, or NaN. The table must hold some name."""
+        places = self.keys[:-1].searchsorted(keys)
+        return np.where(self.keys[places] == keys, self.scores[places], _MISSING)
+
 
 class Catalog:
     """Looks names up in several tables, as a gazetteer."""
 
     def __init__(self, tables: Iterable[NameTable] = ()) -> None:
         self.tables = [table for table in tables if len(table.keys)]
+        self._labels = {table.label for table in self.tables}
 
     def has(self, label: str) -> bool:
         """Say whether it holds any name of the label."""
-        return any(table.label == label for table in self.tables)
+        return label in self._labels
 
     def size(self, label: str) -> int:
         """Count the label's names, or the names among which a table's were looked up."""
@@ -54,13 +62,8 @@ class Catalog:
 
     def scores(self, label: str, keys: Keys) -> Scores:
         """Return the highest score of each key, or NaN for a name that is not there."""
-        found = np.full(len(keys), np.nan, dtype=np.float32)
-        for table in self.tables:
-            if table.label == label:
-                places = np.minimum(np.searchsorted(table.keys, keys), len(table.keys) - 1)
-                hits = (table.keys[places] == keys).nonzero()[0]
-                found[hits] = np.fmax(found[hits], table.scores[places[hits]])
-        return found
+        found = [table.look_up(keys) for table in self.tables if table.label == label]
+        return reduce(np.fmax, found) if found else np.full(len(keys), _MISSING)
 
     def save(self, folder: str | Path) -> None:
         """Write the catalogue as a folder that `open` reads."""

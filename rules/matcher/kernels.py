@@ -45,10 +45,9 @@ def fill_rows(table: Array, rows: Array, truths: Array, codes: Array) -> None:
 def narrow_rows(table: Array, needs: Array) -> None:
     """For each (target, source, negated) in `needs`, AND the source row into the target."""
     for need in range(len(needs)):
-        target, source = table[needs[need, 0]], table[needs[need, 1]]
-        flip = _ALL if needs[need, 2] else _NONE
-        for column in range(len(target)):
-            target[column] &= source[column] ^ flip
+        target, source, flip = needs[need, 0], needs[need, 1], _ALL if needs[need, 2] else _NONE
+        for column in range(table.shape[1]):
+            table[target, column] &= table[source, column] ^ flip
 
 
 @interpretable
@@ -69,6 +68,21 @@ def find_phrases(words: Array, roots: Array, edges: Array, targets: Array, endin
     for i in range(len(found)):
         columns[0, i], columns[1, i], columns[2, i] = found[i]
     return columns
+
+
+@interpretable
+def listed_phrases(found: Array, scores: Array, column: int) -> tuple[Array, Array, Array]:
+    """Return the first and last tokens and the scores of those finds that a list has."""
+    ranges, own, size = (
+        np.empty((2, found.shape[1]), np.intp),
+        np.empty(found.shape[1], np.float32),
+        0,
+    )
+    for i in range(found.shape[1]):
+        ranges[0, size], ranges[1, size] = found[0, i], found[1, i]
+        own[size] = scores[found[2, i], column]
+        size += 0 if np.isnan(own[size]) else 1
+    return ranges[0][:size], ranges[1][:size], own[:size]
 
 
 @interpretable

@@ -21,7 +21,7 @@ class Ranges(NamedTuple):
 
     def codes(self) -> Indexes:
         """Encode each range as one number, which sorts by start and then by length."""
-        return self.first * 2**24 + (self.last - self.first)
+        return self.first * (2**24 - 1) + self.last
 
     def where(self, chosen: Mask | Indexes | slice) -> "Ranges":
         """Select ranges by a mask, indexes or a slice."""
@@ -67,6 +67,6 @@ def distinct(codes: Indexes) -> Indexes:
 
 def changes(values: Indexes) -> Mask:
     """Say for each value whether it is the first of a run of equal ones."""
-    changed = np.ones(len(values), dtype=bool)
-    changed[1:] = values[1:] != values[:-1]
+    changed = np.empty(len(values), dtype=bool)
+    changed[:1], changed[1:] = True, values[1:] != values[:-1]
     return changed

@@ -11,11 +11,12 @@ import numpy as np
 
 from goldspan.corpora import Review
 from goldspan.nets import interpreting
+from goldspan.nets.compiling import Array, interpretable
 from goldspan.rules.keys import SpanKeys
 from goldspan.syntax import CASES, Analysis
 from goldspan.syntax.tokens import Indexes, Mask
 
-from .kernels import find_phrases
+from .kernels import find_phrases, listed_phrases
 from .ranges import Ranges, distinct
 from .wordlist import Lexicon, Scores
 
@@ -25,7 +26,8 @@ T = TypeVar("T")
 FLAG_FEATURES = ("space", "style")
 _SHORT_REVIEW_TOKENS = 20
 _SHOUTED_WORDS, _CAPITALISED_WORDS = 3, 8
-_LITTLE_WORDS = ("a", "the", "and", "but", "of", "to", "in", "is", "was", "it", "i")
+_LITTLE_WORDS = frozenset(("a", "the", "and", "but", "of", "to", "in", "is", "was", "it", "i"))
+_UPPER_CASE = CASES.index("UC")
 
 
 class Shard:
@@ -36,6 +38,7 @@ class Shard:
 
     def __init__(self, reviews: Sequence[Review], analysis: Analysis, lexicon: Lexicon) -> None:
         self.reviews, self.lexicon = reviews, lexicon
+        self.has_titles = any(review.title for review in reviews)
         interpreting.expect(len(analysis.tokens))
         forms = analysis.tokens.forms
         self.forms = dict(zip(dict.fromkeys(forms), count()))
@@ -90,10 +93,9 @@ class Shard:
 
         def compute() -> tuple[Ranges, Scores]:
             lexicon = self.lexicon.holding(list_name)
-            first, last, phrase = self.phrases_of(lexicon)
-            scores = lexicon.phrase_scores[phrase, lexicon.columns[list_name]]
-            listed = ~np.isnan(scores)
-            return Ranges(first[listed], last[listed]), scores[listed]
+            found, column = self.phrases_of(lexicon), lexicon.columns[list_name]
+            first, last, scores = listed_phrases(found, lexicon.phrase_scores, column)
+            return Ranges(first, last), scores
 
         return self.once(("phrases", list_name), compute)
 
@@ -135,20 +137,34 @@ class Shard:
 
     @property
     def _style(self) -> Indexes:
-        tokens, case = self.tokens, self.analysis.case
-        upper = np.bincount(tokens.sentence, case == CASES.index("UC"))
-        words = np.bincount(tokens.sentence, self._kind == 0)
-        shouted = (upper >= np.minimum(_SHOUTED_WORDS, words)) & (upper > 0.6 * words)
-        # Lists of names have a capital on every word too, but no little words between them.
-        little = np.bincount(tokens.sentence, self._among(_LITTLE_WORDS))
-        lower = np.bincount(tokens.sentence, (case == 0) & (self._kind == 0))
-        shouted |= (lower == 0) & (words >= _CAPITALISED_WORDS) & (little > 1)
-        capitals = (case > 0) & ~tokens.opens_sentence & ~self._among(["i"])
-        all_lower = (np.bincount(tokens.text, capitals) == 0)[tokens.text]
-        short = self.review_end - self.review_start <= _SHORT_REVIEW_TOKENS
-        return np.asarray(shouted[tokens.sentence] + 2 * all_lower + 4 * short)
+        tokens, little = self.tokens, np.zeros(len(self.forms), np.uint8)
+        for word in self.forms.keys() & _LITTLE_WORDS:
+            little[self.forms[word]] = 1 + (word == "i")
+        words = self.analysis.case, self._kind, little[self.form]
+        return _styles(*words, tokens.sentence_bounds, tokens.text_bounds)
 
-    def _among(self, words: Sequence[str]) -> Mask:
-        table = np.zeros(len(self.forms), dtype=bool)
-        table[[self.forms[word] for word in words if word in self.forms]] = True
-        return table[self.form]
+
+@interpretable
+def _styles(case: Array, kind: Array, little: Array, sentences: Array, reviews: Array) -> Indexes:
+    """Give each token the bits `shouted`, `lower` and `short`. `little` is 2 for the word I."""
+    styles, sentence = np.zeros(len(case), np.intp), 0
+    for review in range(len(reviews) - 1):
+        capitals = 0
+        while sentences[sentence] < reviews[review + 1]:
+            start, end = sentences[sentence], sentences[sentence + 1]
+            upper = words = lower = littles = 0
+            for token in range(start, end):
+                upper += case[token] == _UPPER_CASE
+                words += kind[token] == 0
+                lower += (kind[token] == 0) & (case[token] == 0)
+                littles += little[token] > 0
+                capitals += (case[token] > 0) & (token > start) & (little[token] < 2)
+            # Lists of names have a capital on every word too, but no little words between them.
+            titled = not lower and words >= _CAPITALISED_WORDS and littles > 1
+            if titled or (upper >= min(_SHOUTED_WORDS, words) and upper > 0.6 * words):
+                styles[start:end] = 1
+            sentence += 1
+        is_short = reviews[review + 1] - reviews[review] <= _SHORT_REVIEW_TOKENS
+        for token in range(reviews[review], reviews[review + 1]):
+            styles[token] += (0 if capitals else 2) + (4 if is_short else 0)
+    return styles

@@ -17,7 +17,7 @@ from goldspan.rules.matcher.wordlist import Lexicon, WordList
 from goldspan.rules.terms import TermFinder, Terms
 from goldspan.syntax.language import ENGLISH, ENGLISH_WORDS
 
-from .schema import SECTIONS, Conditions, Cue, LinkCue, ListMiner, Repeats, Rule, Shifter, Veto
+from .schema import SECTIONS, Conditions, Cue, LinkCue, ListMiner, Rule, Shifter, Veto
 
 T = TypeVar("T")
 
@@ -128,12 +128,13 @@ class Pack:
             ("concerning", section, label), lambda: [p for p in parts if p.concerns(label)]
         )
 
-    def repeated(self, label: str) -> set[Repeats]:
-        """Return which earlier spans can bear on those of the label, in a second pass."""
-        return self.once(
-            ("repeated", label),
-            lambda: {part.repeats for part in self.parts if part.repeats and part.concerns(label)},
-        )
+    def repeating(self, label: str) -> tuple[list[Rule], list[Conditions]]:
+        """Return the label's rules with `repeats`, and such vetoes and cues."""
+
+        def having(*sections: str) -> list[Any]:
+            return [p for each in sections for p in self.concerning(each, label) if p.repeats]
+
+        return self.once(("repeating", label), lambda: (having("rules"), having("vetoes", "cues")))
 
     def once(self, key: Hashable, compile: Callable[[], T]) -> T:
         """Compile something once and keep it. A pack in use must therefore not be changed."""

@@ -1,8 +1,8 @@
 """Defines what a pack's YAML file may hold."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 PACK_VERSION = 2
 # The weight stands in the pack's `weights`.
@@ -74,7 +74,7 @@ class Rule(Conditions, kw_only=True):
     """Proposes spans. Without a weight, only a veto or an overlap stops them."""
 
     every: bool = False
-    priority: int = 0
+    priority: Annotated[int, Meta(gt=-(2**62), lt=2**62)] = 0
     weight: float | Fitted | None = None
     examples: list[str] = []
     counterexamples: list[str] = []

@@ -8,7 +8,6 @@ from operator import attrgetter
 
 import numpy as np
 
-from goldspan.nets.compiling import Array, interpretable
 from goldspan.rules.catalog.index import Catalog
 from goldspan.rules.matcher import kernels
 from goldspan.rules.matcher.compiler import ANYWHERE, CompiledPatterns
@@ -21,6 +20,8 @@ from goldspan.rules.terms import TermMentions
 from goldspan.rules.titles import own_titles
 from goldspan.syntax.analysis import WordVectors
 from goldspan.syntax.tokens import Mask
+
+from .repeats import repeat_others
 
 _DOMAIN_WORDS = 200
 _LEAST_SIMILARITY = 0.45
@@ -75,9 +76,9 @@ class MatchContext:
     def cannot_hold(self, part: Conditions) -> bool:
         """Say whether `part` needs something that this shard lacks altogether."""
         return bool(
-            (part.repeats and not self.earlier(part.repeats).size)
+            (part.repeats and not len(self.earlier(part.repeats).first))
             or (part.listed and not self.user_catalog.has(part.listed))
-            or (part.title and not any(review.title for review in self.shard.reviews))
+            or (part.title and not self.shard.has_titles)
             or (part.unlike and not self.word_vectors)
         )
 
@@ -86,7 +87,8 @@ class MatchContext:
         if part.title:
             ranges = self._titles.where(self.holds(part, self._titles))
         else:
-            ranges = self.look_up(part, self.search_all(self._alone(part))[0])
+            own = self._alone(part)
+            ranges = self.look_up(part, self.shard.once(own, lambda: self._search(own)[0]))
         return ranges if every else longest(ranges)
 
     def search(self, match: str) -> Ranges:
@@ -95,26 +97,9 @@ class MatchContext:
         found = kernels.search(self.matches, own.searches, self.shard.sentence_end)[0]
         return Ranges(found[0], found[1])
 
-    def search_all(self, conditions: CompiledConditions) -> list[Ranges]:
-        """Find for each part the matches for which all of its patterns hold. See `look_up`."""
-
-        def compute() -> list[Ranges]:
-            shard, matches = self.shard, self.matches
-            (first, last), cuts = kernels.search(matches, conditions.searches, shard.sentence_end)
-            holds = np.ones((1, len(first)), dtype=bool)
-            kernels.check(matches, conditions.tests, shard.bounds, first, last, cuts, holds)
-            rows = holds[0].nonzero()[0]
-            first, last = first[rows], last[rows]
-            return [
-                Ranges(first[low:high], last[low:high]) if low < high else NO_RANGES
-                for low, high in pairwise(rows.searchsorted(cuts).tolist())
-            ]
-
-        return self.shard.once(conditions, compute)
-
     def look_up(self, part: Conditions, ranges: Ranges) -> Ranges:
         """Keep the ranges for which those conditions hold that are no patterns."""
-        for test in self._lookups(part, 0) if ranges.size else ():
+        for test in self._lookups(part, 0):
             ranges = ranges.where(test(ranges))
         return ranges
 
@@ -140,7 +125,8 @@ class MatchContext:
         A name counts as being in a catalogue if its score there is above `least`. If `asked` is
         given, only its true cells are checked, and it is overwritten.
         """
-        holds = np.ones((len(conditions.parts), ranges.size), bool) if asked is None else asked
+        if (holds := asked) is None:
+            (holds := np.empty((len(conditions.parts), len(ranges.first)), bool)).fill(True)
         if not holds.size:
             return holds
         kernels.check(self.matches, conditions.tests, self.shard.bounds, *ranges, _NO_CUTS, holds)
@@ -156,12 +142,31 @@ class MatchContext:
     @cached_property
     def matches(self) -> Table:
         """Return where each of the pack's patterns matches."""
-        matcher = self.pack.matcher
-        return self.shard.once(matcher, lambda: matcher.match(self.shard))
+        return self.pack.matcher.match(self.shard)
+
+    @cached_property
+    def rule_matches(self) -> dict[str, Ranges]:
+        """Search at once for all rules but those that wait for a catalogue or a title."""
+        rules = self.pack.rules
+        own = self.compile("rules", lambda: [r for r in rules if not (r.listed or r.title)])
+        return {rule.name: each for rule, each in zip(own.parts, self._search(own), strict=True)}
 
     def earlier(self, repeats: Repeats) -> Ranges:
         """Return the spans of the first pass that a range may repeat."""
         return (self.vetoed if repeats.vetoed else self.accepted).get(repeats.label, NO_RANGES)
+
+    def _search(self, conditions: CompiledConditions) -> list[Ranges]:
+        """Find for each part the matches for which all of its patterns hold."""
+        shard, matches = self.shard, self.matches
+        found, cuts = kernels.search(matches, conditions.searches, shard.sentence_end)
+        holds = np.ones((1, found.shape[1]), dtype=bool)
+        kernels.check(matches, conditions.tests, shard.bounds, found[0], found[1], cuts, holds)
+        rows = holds[0].nonzero()[0]
+        first, last = found[0][rows], found[1][rows]
+        return [
+            Ranges(first[low:high], last[low:high]) if low < high else NO_RANGES
+            for low, high in pairwise(rows.searchsorted(cuts).tolist())
+        ]
 
     def _alone(self, part: Conditions) -> CompiledConditions:
         return self.compile(_conditions_of(part), lambda: [part])
@@ -171,7 +176,7 @@ class MatchContext:
         if part.title:
             yield lambda ranges: self._titles.locate(ranges) >= 0
         if repeats := part.repeats:
-            yield lambda ranges: self._repeats(repeats, ranges)
+            yield lambda ranges: repeat_others(shard, ranges, self.earlier(repeats), repeats.part)
         if listed := part.listed:
             yield lambda ranges: self.user_catalog.scores(listed, shard.keys(*ranges)) > least
         if known := part.known:
@@ -185,16 +190,6 @@ class MatchContext:
     def _titles(self) -> Ranges:
         return self.shard.once("titles", lambda: own_titles(self.shard))
 
-    def _repeats(self, repeats: Repeats, ranges: Ranges) -> Mask:
-        earlier, keys = self.earlier(repeats), self.shard.keys
-        if repeats.part != "whole":
-            first, last = earlier.where(earlier.last - earlier.first > 1)
-            earlier = (
-                Ranges(first, first + 1) if repeats.part == "first" else Ranges(last - 1, last)
-            )
-        review = self.shard.tokens.text
-        return _stands_elsewhere(*ranges, keys(*ranges), *earlier, keys(*earlier), review)
-
     def _is_unlike(self, list_name: str, ranges: Ranges) -> Mask:
         entries = self.pack.lists[list_name].entries
         if self.word_vectors and entries:
@@ -205,23 +200,3 @@ class MatchContext:
             far = (words @ self.word_vectors(best).T).max(1) < _LEAST_SIMILARITY
             return np.asarray((far & words.any(1))[places])
         return np.zeros(ranges.size, dtype=bool)
-
-
-@interpretable
-def _stands_elsewhere(
-    first: Array, last: Array, keys: Array, low: Array, high: Array, known: Array, review: Array
-) -> Mask:
-    """Say for each range whether another, among `low:high`, is in its review and has its key."""
-    slots = np.uint64(8 * len(known) + 1)
-    latest, previous = np.full(16 * len(known) + 2, -1), np.empty(len(known), np.intp)
-    for j in range(len(known)):
-        slot = known[j] % slots + np.uint64(review[low[j]]) % slots
-        latest[slot], previous[j] = j, latest[slot]
-    found = np.zeros(len(keys), np.bool_)
-    for i in range(len(keys)):
-        j = latest[keys[i] % slots + np.uint64(review[first[i]]) % slots]
-        while j >= 0 and not found[i]:
-            is_other = low[j] != first[i] or high[j] != last[i]
-            found[i] = known[j] == keys[i] and review[low[j]] == review[first[i]] and is_other
-            j = previous[j]
-    return found

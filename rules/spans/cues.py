@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from goldspan.nets.compiling import Array, interpretable
 from goldspan.rules.matcher.compiler import ANYWHERE
@@ -48,16 +49,16 @@ def weigh(context: MatchContext, label: str, ranges: Ranges, *, first_pass: bool
     conditions, scored, readings, weights = context.pack.once(
         ("weighed", label, first_pass), lambda: _cues(context, label, first_pass)
     )
-    totals, plain = np.zeros(ranges.size, dtype=np.float32), len(weights) - len(scored)
-    if all(map(context.cannot_hold, conditions.parts)):
-        return totals
-    for start in range(0, len(totals), _BLOCK):
-        block, sums = ranges.where(slice(start, start + _BLOCK)), totals[start : start + _BLOCK]
-        holds = context.check(conditions, block, -np.inf)
-        add_weights(sums, holds, weights[:plain])
+    if len(ranges.first) > _BLOCK:
+        blocks = (ranges.where(slice(at, at + _BLOCK)) for at in range(0, ranges.size, _BLOCK))
+        return np.concatenate([weigh(context, label, b, first_pass=first_pass) for b in blocks])
+    totals, plain = np.zeros(len(ranges.first), dtype=np.float32), len(weights) - len(scored)
+    if len(weights):
+        holds = context.check(conditions, ranges, -np.inf)
+        add_weights(totals, holds, weights[:plain])
         if scored:
-            values = _scores(context, scored, readings, block, holds[plain:])
-            add_weights(sums, values, weights[plain:])
+            values = _scores(context, scored, readings, ranges, holds[plain:])
+            add_weights(totals, values, weights[plain:])
     return totals
 
 
@@ -74,9 +75,10 @@ def _cues(context: MatchContext, label: str, first_pass: bool) -> _Cues:
     cues.sort(key=_is_scored)
     scored = list(filter(_is_scored, cues))
     weights = np.array([pack.weight(cue, label) for cue in cues], dtype=np.float32)
-    return _Cues(
-        CompiledConditions(cues, pack.matcher), scored, _readings(context, scored), weights
-    )
+    # A catalogue's score is 0 for a name that it lacks, which saves asking it twice.
+    parts = [structs.replace(cue, known=None) if cue.score is None else cue for cue in cues]
+    conditions = CompiledConditions(parts, pack.matcher)
+    return _Cues(conditions, scored, _readings(context, scored), weights)
 
 
 def _is_scored(cue: Cue) -> bool:
@@ -105,10 +107,9 @@ def _scores(
     values = _means(context.matches, shard.bounds, *words, readings, *ranges, holds)
     for row, cue in enumerate(cues):
         if cue.score is None:
-            if len(rows := holds[row].nonzero()[0]):
-                catalog = context.pack_catalog if cue.known else context.user_catalog
-                keys = shard.keys(*ranges.where(rows))
-                values[row, rows] = catalog.scores(cue.known or cue.listed or "", keys)
+            catalog = context.pack_catalog if cue.known else context.user_catalog
+            scores = catalog.scores(cue.known or cue.listed or "", shard.keys(*ranges))
+            np.copyto(values[row], scores, where=holds[row] > np.isnan(scores))
         elif cue.of == "span":
             phrases, scores = shard.phrases(cue.score)
             if len(scores):

@@ -5,12 +5,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import attrgetter
 
+import numpy as np
+
 from goldspan.corpora import Span
 from goldspan.rules.catalog.imdbpy import LOOKED_UP_LABELS, Imdbpy
 from goldspan.rules.catalog.index import Catalog
-from goldspan.rules.matcher.ranges import Ranges, longest
+from goldspan.rules.matcher.ranges import NO_RANGES, Ranges, longest
 from goldspan.rules.matcher.wordlist import Scores
 from goldspan.rules.pack.model import Pack
+from goldspan.rules.pack.schema import Rule
 from goldspan.rules.terms import ranges_of, widen
 from goldspan.syntax.tokens import Tokens
 
@@ -65,29 +68,34 @@ class Engine:
         self, context: MatchContext, labels: list[str], earlier: dict[str, Candidates]
     ) -> tuple[dict[str, Candidates], dict[str, Candidates]]:
         """Score `labels` anew, and return all candidates before and after the always lists."""
-        spread = self._spreading(context)
+        is_first = not context.accepted
         by_rules = earlier | self._score(context, labels, earlier)
         scored = self._resolve(context, by_rules)
         context.accepted = {label: each.ranges.where(each.kept) for label, each in scored.items()}
         context.vetoed = {
             label: longest(each.ranges.where(each.vetoed))
             for label, each in scored.items()
-            if each.vetoes
+            if any(np.count_nonzero(applies) for _, applies in each.vetoes)
         }
-        spread |= self._spreading(context)
-        if again := [label for label in self.labels if scored and label in spread]:
+        again = [label for label in self.labels if scored and any(self.pack.repeating(label))]
+        if is_first:
+            again = [label for label in again if self._finds_repeats(context, label, scored)]
+        if again:
             by_rules = by_rules | self._score(context, again, scored)
             scored = self._resolve(context, by_rules)
         return by_rules, scored
 
-    def _spreading(self, context: MatchContext) -> set[str]:
-        """Return the labels whose `repeats` have something to repeat."""
-        return {
-            label
-            for label in self.labels
-            for repeats in self.pack.repeated(label)
-            if context.earlier(repeats).size
-        }
+    def _finds_repeats(
+        self, context: MatchContext, label: str, scored: dict[str, Candidates]
+    ) -> bool:
+        """Say whether any `repeats` holds for the label, as it seldom does in a short text."""
+        rules, others = self.pack.repeating(label)
+        if any(self._find(context, rule).size for rule in rules if not context.cannot_hold(rule)):
+            return True
+        own = context.compile(("repeat tests", label), others.copy)
+        return label in scored and bool(
+            np.count_nonzero(context.check(own, scored[label].ranges, -np.inf))
+        )
 
     def _with_catalog(
         self, context: MatchContext, by_rules: dict[str, Candidates], scored: dict[str, Candidates]
@@ -141,20 +149,16 @@ class Engine:
         """Return each rule's proposals, and the log odds of those that the `listed` pack kept."""
         proposals: list[Proposal] = []
         odds = {}
-        found = context.shard.once((self.pack.matcher, "rules"), lambda: self._search(context))
         for rule in self.pack.concerning("rules", label):
             if context.cannot_hold(rule):
                 continue
-            if rule.name in found:
-                ranges = context.look_up(rule, found[rule.name])
-                ranges = ranges if rule.every else longest(ranges)
-            elif rule.listed and rule.name in LISTED_RULES:
+            if rule.listed and rule.name in LISTED_RULES:
                 read = partial(read_as_names, context, rule, rule.listed)
                 ranges, odds[rule.name] = context.shard.once(
                     (rule.name, context.user_catalog), read
                 )
             else:
-                ranges = context.find(rule, every=rule.every)
+                ranges = self._find(context, rule)
             proposals.append((rule, ranges))
         for function in self.functions:
             if function.rule.label == label:
@@ -162,13 +166,13 @@ class Engine:
                 proposals.append((function.rule, context.shard.once(id(function), find)))
         return proposals, odds
 
-    def _search(self, context: MatchContext) -> dict[str, Ranges]:
-        """Search at once for all rules but those that wait for a catalogue or a title."""
-        rules = self.pack.rules
-        own = context.compile("rules", lambda: [r for r in rules if not (r.listed or r.title)])
-        return {
-            rule.name: each for rule, each in zip(own.parts, context.search_all(own), strict=True)
-        }
+    def _find(self, context: MatchContext, rule: Rule) -> Ranges:
+        if rule.listed or rule.title:
+            return context.find(rule, every=rule.every)
+        if (ranges := context.rule_matches[rule.name]) is NO_RANGES:
+            return ranges
+        ranges = context.look_up(rule, ranges)
+        return ranges if rule.every else longest(ranges)
 
 
 def kept_spans(tokens: Tokens, scored: Sequence[Candidates]) -> list[list[Span]]:

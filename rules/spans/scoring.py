@@ -3,14 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from operator import or_
+from operator import itemgetter, or_
 
 import numpy as np
 from numpy.typing import NDArray
 
 from goldspan.nets.compiling import Array, interpretable
-from goldspan.rules.matcher.kernels import add_weights
-from goldspan.rules.matcher.ranges import NO_RANGES, Ranges, distinct
+from goldspan.rules.matcher.ranges import Ranges
 from goldspan.rules.matcher.wordlist import Scores
 from goldspan.rules.pack.schema import Rule, Veto
 from goldspan.rules.terms import ALWAYS, NEVER, ranges_of
@@ -23,6 +22,8 @@ Proposal = tuple[Rule, Ranges]
 
 # The always list proposes like a certain rule that wins every overlap, and the never list vetoes.
 ALWAYS_RULE, NEVER_VETO = Rule(name=ALWAYS, priority=2**62), Veto(name=NEVER)
+_LOWEST_PRIORITY = -(2**62)
+_STRENGTH = itemgetter(0, 1, 2)
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Candidates:
     ranges: Ranges
     rules: list[Rule]  # The strongest comes first.
     proposed: NDArray[np.bool_]  # (rules, candidates)
+    priority: Indexes  # The highest of the rules that proposed it.
     odds: Scores
     first_pass: Scores | None  # What the cues of the first pass add to the log odds, if weighed.
     raised: dict[str, Scores]  # What a rule adds beyond its weight, by its name.
@@ -77,34 +79,34 @@ def score_candidates(
     `least_odds` gives, by a rule's name, the log odds to which that rule raises each of its spans.
     """
     pack = context.pack
-    proposals = sorted(
-        proposals,
-        key=lambda each: (
-            each[0].weight is not None,
-            -each[0].priority,
-            -pack.weight(each[0], label),
-        ),
+    ranked = [(r.weight is None, r.priority, pack.weight(r, label), r, own) for r, own in proposals]
+    ranked.sort(key=_STRENGTH, reverse=True)
+    unweighted, priorities, weights, rules, found = zip(*ranked, strict=True)
+    every = Ranges(*map(np.concatenate, zip(*found, strict=True)))
+    first, last, proposed, priority, odds = _merge(
+        *every,
+        every.codes().argsort(kind="stable"),
+        np.array([[len(each.first) for each in found], priorities], np.intp),
+        np.array([pack.bias(label), *weights], np.float32),
     )
-    rules = [rule for rule, _ in proposals]
-    ranges, proposed = _merge([found for _, found in proposals])
-    odds, first_pass, raised = np.full(ranges.size, pack.bias(label), np.float32), None, {}
-    certain = sum(rule.weight is None for rule in rules)
-    if certain < len(rules) and ranges.size:
-        weights = np.array([pack.weight(rule, label) for rule in rules], np.float32)
-        add_weights(odds, proposed, weights)
+    ranges, certain, first_pass, raised = Ranges(first, last), sum(unweighted), None, {}
+    if certain < len(rules) and len(first):
         odds += (first_pass := _first_pass(context, label, ranges, earlier))
-        odds += weigh(context, label, ranges, first_pass=False)
-    for rule, found in proposals[certain:] if least_odds else ():
-        if least_odds and rule.name in least_odds:
-            rows, raised[rule.name] = ranges.locate(found), np.zeros_like(odds)
+        if context.accepted or context.user_catalog.tables:
+            odds += weigh(context, label, ranges, first_pass=False)
+    for rule, own in proposals if least_odds else ():
+        if least_odds and rule.name in least_odds and rule.weight is not None:
+            rows, raised[rule.name] = ranges.locate(own), np.zeros_like(odds)
             raised[rule.name][rows] = gain = (least_odds[rule.name] - odds[rows]).clip(0)
             odds[rows] += gain
     confidence = 0.999 / (1 + np.exp(-np.maximum(np.minimum(odds, 30), -30)))
     if certain:
         confidence[proposed[:certain].any(0)] = 1
 
-    own = context.compile(("vetoes", label), lambda: pack.concerning("vetoes", label))
-    vetoes = list(zip(pack.concerning("vetoes", label), context.check(own, ranges), strict=True))
+    vetoes = []
+    if parts := pack.concerning("vetoes", label):
+        holds = context.check(context.compile(("vetoes", label), parts.copy), ranges)
+        vetoes = [(veto, holds[row]) for row, veto in enumerate(parts)]
     if pack.terms:
         if (never := ranges_of(context.mentions.never, label)).size:
             vetoes.append((NEVER_VETO, ranges.overlap(never)))
@@ -113,23 +115,40 @@ def score_candidates(
     eligible = confidence >= pack.threshold(label)
     for _, applies in vetoes:
         eligible &= ~applies
-    scores = odds, first_pass, raised, confidence
-    return Candidates(label, ranges, rules, proposed, *scores, vetoes, eligible, eligible.copy())
+    scores = priority, odds, first_pass, raised, confidence
+    return Candidates(label, ranges, [*rules], proposed, *scores, vetoes, eligible, eligible.copy())
 
 
-def _merge(proposals: list[Ranges]) -> tuple[Ranges, NDArray[np.bool_]]:
-    """Return the distinct ranges in order, and for each proposal which of them it has."""
-    filled = {row: each.codes() for row, each in enumerate(proposals) if len(each.first)}
-    if not filled:
-        return NO_RANGES, np.zeros((len(proposals), 0), dtype=bool)
-    codes = distinct(np.concatenate(list(filled.values())))
-    proposed = np.zeros((len(proposals), len(codes)), dtype=bool)
-    for row, own in filled.items():
-        proposed[row][codes.searchsorted(own)] = True
-    return Ranges.from_codes(codes), proposed
+@interpretable
+def _merge(
+    first: Array, last: Array, order: Array, rules: Array, weights: Array
+) -> tuple[Array, Array, Array, Array, Array]:
+    """Join the rules' proposals, which stand rule by rule and are sorted by `order`.
+
+    `rules` has a row of their counts and one of their priorities, and `weights` starts with the
+    bias. It returns the distinct ranges, and their `proposed`, `priority` and `odds` so far.
+    """
+    places, size = np.empty(len(order), np.intp), 0
+    for i in range(len(order)):
+        this, previous = order[i], order[i - 1]
+        size += 1 if i == 0 or first[this] != first[previous] or last[this] != last[previous] else 0
+        places[this] = size - 1
+    merged, proposed = np.empty((3, size), np.intp), np.zeros((rules.shape[1], size), np.bool_)
+    odds, begin = np.empty(size, np.float32), 0
+    for place in range(size):
+        odds[place], merged[2, place] = weights[0], _LOWEST_PRIORITY
+    for rule in range(rules.shape[1]):
+        for i in range(begin, begin + rules[0, rule]):
+            place = places[i]
+            if not proposed[rule, place]:
+                merged[0, place], merged[1, place], proposed[rule, place] = first[i], last[i], True
+                merged[2, place] = max(merged[2, place], rules[1, rule])
+                odds[place] += weights[rule + 1]
+        begin += rules[0, rule]
+    return merged[0], merged[1], proposed, merged[2], odds
 
 
-def _proposed_always(rules: list[Rule], proposed: NDArray[np.bool_]) -> Mask:
+def _proposed_always(rules: Sequence[Rule], proposed: NDArray[np.bool_]) -> Mask:
     return np.asarray(proposed[[rule is ALWAYS_RULE for rule in rules]].any(0))
 
 
@@ -150,22 +169,13 @@ def resolve_overlaps(labels: Sequence[Candidates]) -> None:
 
     The higher priority wins, then the higher confidence, then the longer span, then the earlier.
     """
-    rivals = [(each, rows) for each in labels if len(rows := each.eligible.nonzero()[0])]
-    if not rivals:
-        return
-    columns = [
-        (*each.ranges.where(rows), each.confidence[rows], _priorities(each, rows))
-        for each, rows in rivals
-    ]
-    first, last, confidence, priority = map(np.concatenate, zip(*columns, strict=True))
-    kept = _first_come(first, last, np.lexsort((first, first - last, -confidence, -priority)))
-    for each, rows in rivals:
-        each.kept[rows], kept = kept[: len(rows)], kept[len(rows) :]
-
-
-def _priorities(candidates: Candidates, rows: Indexes) -> Indexes:
-    own = np.array([[rule.priority] for rule in candidates.rules])
-    return np.asarray(np.where(candidates.proposed.take(rows, 1), own, -(2**62)).max(0))
+    columns = [(*each.ranges, each.confidence, each.priority, each.eligible) for each in labels]
+    first, last, confidence, priority, eligible = map(np.concatenate, zip(*columns, strict=True))
+    rows = eligible.nonzero()[0]
+    order = np.lexsort([key[rows] for key in (first, first - last, -confidence, -priority)])
+    kept, begin = _first_come(first, last, rows[order]), 0
+    for each in labels:
+        each.kept = kept[begin : (begin := begin + len(each.kept))]
 
 
 @interpretable
