@@ -1,4 +1,4 @@
-"""Kernels where nothing can be written beside the code or at home."""
+"""When kernels are compiled, and where they and other results are cached."""
 
 import os
 import runpy
@@ -9,7 +9,8 @@ import tempfile
 import numba
 import pytest
 
-from goldspan.nets.caches import cache_folder
+from goldspan.nets import interpreting
+from goldspan.nets.caches import cache_folder, cached
 
 KERNEL = """
 from goldspan.nets.compiling import compiled
@@ -67,3 +68,40 @@ def test_a_user_without_any_home_can_cache_and_stem(spare, tmp_path):
     )
     assert said == f"batteri missing {tmp_path}\n"
     assert list(spare.rglob("*.nbc")) and not (tmp_path / "~").exists()
+
+
+def test_one_sentence_needs_no_compiler(tmp_path):
+    (tmp_path / "one.txt").write_text("Tom Hanks is superb, but the plot drags.")
+    command = [sys.executable, "-X", "importtime", "-m", "goldspan", "label", "one.txt", "-o", "-"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert '"label":"Person"' in done.stdout
+    assert " numpy\n" in done.stderr and " numba\n" not in done.stderr
+
+
+def test_only_a_short_job_is_interpreted(monkeypatch):
+    monkeypatch.setattr(interpreting, "_allowance", 600)
+    with interpreting.while_short():
+        interpreting.expect(20)
+        assert interpreting.active
+    assert not interpreting.active
+    with interpreting.while_short():
+        interpreting.expect(600)
+        assert not interpreting.active
+    with interpreting.while_short():
+        assert not interpreting.active
+
+
+def test_a_cached_result_is_made_again_if_it_is_stale_or_damaged(spare):
+    source, made = spare.parent / "kernel.py", iter(range(9))
+
+    def get():
+        return cached("count", [source], made.__next__)
+
+    assert (get(), get()) == (0, 0)
+    source.write_text("changed")
+    assert (get(), get()) == (1, 1)
+    (entry,) = (spare / "built").iterdir()
+    entry.write_bytes(entry.read_bytes().replace(b"K\x01.", b"K\x07."))
+    assert (get(), get()) == (2, 2)
+    spare.chmod(0o777)
+    assert (get(), get()) == (3, 4)

@@ -11,7 +11,9 @@ import pytest
 from msgspec.structs import replace
 
 from goldspan.corpora import Review, Span
+from goldspan.nets import interpreting
 from goldspan.rules import Labeller
+from goldspan.syntax import analyse
 
 PIECES = [
     *"\"'()[].!?,:-&😀\u200bé",
@@ -57,3 +59,15 @@ def test_alone_or_among_others(name):
     marked = [with_any_spans(review, rng) for review in reviews]
     together = labeller.add_sentiment(marked)[0]
     assert together == [labeller.add_sentiment([review])[0][0] for review in marked]
+
+
+@pytest.mark.filterwarnings("error")
+def test_kernels_that_run_as_python_give_the_same(movie, monkeypatch):
+    reviews = odd_reviews(1, 25)
+    analysis = analyse([review.text for review in reviews])
+    compiled = movie.annotate(reviews, analysis)[0]
+    assert {span.label for review in compiled for span in review.spans} == set(movie.labels)
+    monkeypatch.setattr(interpreting, "_allowance", 10**6)
+    with interpreting.while_short():
+        assert movie.annotate(reviews, analysis)[0] == compiled
+        assert interpreting.active
