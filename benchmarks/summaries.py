@@ -1,9 +1,9 @@
 """How often quotes are right, and how often corrected counts cover the truth, on unseen domains.
 
-python benchmarks/summaries.py [--model NAME] [--records N] [--part train] [quotes | counts | films]
+python benchmarks/summaries.py [--model NAME] [--seen] [--part train] [quotes | counts | films]
 
-`--model` is a general tagger, or `generic` for the rules. `films` scores the quotes of the tagger
-and the pack `movie` against model-labelled reviews.
+`--model` is a general tagger, or `generic` for the rules. `--seen` takes the bundled tagger in
+place of the folds'. `films` scores the tagger and the pack `movie` against model-labelled reviews.
 """
 
 from collections import Counter, defaultdict
@@ -30,13 +30,17 @@ BANDS = {"ranks 1-10": range(0, 10, 2), "11-30": range(10, 30, 4), "31-200": ran
 
 def predict(source, gold):
     bare = [replace(each, spans=None, links=None, aspect_categories=None) for each in gold]
-    return tagged(source.adapted(bare)[0], bare)
+    # A review that stayed unlabelled would get another model's spans in the summary.
+    return [replace(each, spans=each.spans or []) for each in tagged(source.adapted(bare)[0], bare)]
 
 
-def sets(model, part, records):
-    """Yield each left-out set's name, gold and predictions."""
-    for name, gold, tagger in left_out(REVIEWS if model == "generic" else model, part, records):
-        yield name, gold, predict(Labeller(model) if model == "generic" else tagger, gold)
+def sets(model, part, records, seen):
+    """Yield the name, gold and predictions of each left-out set that has polarity."""
+    rules = Labeller(model) if model == "generic" else None
+    found = left_out(REVIEWS if rules else model, part, records, seen or bool(rules))
+    for name, gold, tagger in found:
+        if any(span.polarity for review in gold for span in review.spans):
+            yield name, gold, predict(rules or tagger, gold)
 
 
 def count_quotes(gold, predicted):
@@ -153,7 +157,8 @@ def films():
 if __name__ == "__main__":
     parser = make_parser(__doc__)
     parser.add_argument("--model", default=REVIEWS)
-    parser.add_argument("--records", type=int)
+    parser.add_argument("--seen", action="store_true")
+    parser.add_argument("--records", type=int, help="read only so many of each set")
     parser.add_argument("--part", default="test", choices=("train", "test"))
     parser.add_argument("job", nargs="?", default="quotes", choices=("quotes", "counts", "films"))
     options = parser.parse_args()
@@ -161,4 +166,4 @@ if __name__ == "__main__":
         films()
     else:
         job = quotes if options.job == "quotes" else counts
-        job(sets(options.model, options.part, options.records))
+        job(sets(options.model, options.part, options.records, options.seen))

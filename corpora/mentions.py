@@ -25,7 +25,7 @@ _TITLES = "".join(
     rf"(?<!\b{word}\.)" for word in ("Mr", "Mrs", "Ms", "Dr", "St", "Jr", "vs", "डॉ", "[A-Z]")
 )
 _SENTENCE_END = re.compile(
-    rf"[.!?…]{_TITLES}[\"'”’)]*(?=\s|[A-Z][a-z])|\n|\r"
+    rf"[.!?…]{_TITLES}[\"'”’)]*(?=\s|[A-Z][a-z]|I[ '’])|\n|\r"
     # Other scripts need no space after a stop, nor does Chinese after an ASCII one.
     rf"|[{OTHER_STOPS}](?<!\d．)[!?{OTHER_STOPS}”’){OTHER_CLOSERS}]*|[!?](?=[^\x00-\u3040\uff01-\U0001ffff])"
 )

@@ -15,9 +15,12 @@ from goldspan.corpora.mentions import Mentions
 GIVEN = 1.0
 # The least confidence, where the review's rating disagrees, says nothing, or agrees. People who
 # like an item often blame another, and the praise of those who dislike it is seldom to the point.
-_LEAST_FOR_BLAME, _LEAST_FOR_PRAISE = (0.8, 0.65, 0.5), (np.inf, 0.82, 0.78)
+_LEAST_FOR_BLAME, _LEAST_FOR_PRAISE = (0.8, 0.68, 0.5), (np.inf, 0.84, 0.76)
 # "The staff were kind" is more often a judgement than "kind staff".
 _OPINION_FIRST = 0.88
+# A term that occurs only once is more often no aspect of the item. To be among the commonest terms
+# is as good as a rating that agrees.
+_LONE_TERM, _COMMONEST = 0.88, 15
 # A sentence that judges "the product" says no more than its rating.
 _WHOLE_ITEM = re.compile(r"\b(?:product|item|purchase)s?$")
 
@@ -28,7 +31,7 @@ _INDIRECT = re.compile(
         | expect\w* | want(?:s|ed)? | looking\ for | supposed
         # Other products
         | than | compared | unlike | instead | others? | another | previous\w* | used\ to | usually
-        | (?:my|our)\ (?:old|last)
+        | (?:my|our)\ (?:old|last) | most\ of | I(?:['’]ve)?\ had | so\ I\ (?:bought|ordered|got)
         # Hearsay, and what the writer once believed
         | review(?:s|ers?) | people | said | heard | thought | worried | afraid
     )(?:n['’]?t)?\b""",
@@ -55,7 +58,11 @@ def quote_merits(mentions: Mentions, rating_signs: ArrayLike) -> NDArray[np.floa
     if not len(target):  # The source marks no opinions, so the term must be the surer.
         opinion = mentions.confidence.astype(np.float64)
     merit = mentions.confidence * np.abs(mentions.score) * opinion
+    counts = np.bincount(mentions.term, minlength=_COMMONEST + 1)
+    uses, beyond = counts[mentions.term], np.sort(counts)[-_COMMONEST - 1]
+    merit *= np.where(uses > 1, 1, _LONE_TERM)
     rating = 1 + np.nan_to_num(rating_signs).astype(np.intp)[mentions.review] * sign
+    rating += (rating == 1) & (uses > max(beyond, 1))
     least = np.where(
         sign < 0, np.take(_LEAST_FOR_BLAME, rating), np.take(_LEAST_FOR_PRAISE, rating)
     )

@@ -60,6 +60,7 @@ def test_typography_does_not_make_a_new_term():
         ("Fine! Mr. Lee's plot is 2.5 hours long. No.", "Mr. Lee's plot is 2.5 hours long."),
         ("A title\nthe plot drags\nthe end", "the plot drags"),
         ("Great.Its plot drags.Then it ends.", "Its plot drags."),
+        ("Great.I like its plot.I'm done.", "I like its plot."),
         ("word " * 50 + "so, the plot drags, " + "word " * 50, "the plot drags"),
     ],
 )

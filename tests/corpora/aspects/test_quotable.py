@@ -24,7 +24,7 @@ def quoted(*reviews):
 
 
 @pytest.mark.parametrize(
-    "doubt", [{"confidence": 0.6}, {"score": -0.6}, {"opinion_confidence": 0.6}]
+    "doubt", [{"confidence": 0.5}, {"score": -0.5}, {"opinion_confidence": 0.5}]
 )
 def test_a_doubt_of_term_polarity_or_opinion_counts_but_is_not_quoted(doubt):
     assert quoted(review(), review("A hinge so flimsy.", **doubt)) == ["The hinge is flimsy."]
@@ -54,12 +54,33 @@ def test_peoples_direct_sentence_is_quoted_first():
 
 
 @pytest.mark.parametrize(
-    ("score", "ratings"), [(-0.6, [1]), (-0.75, [1, 3]), (-0.9, [1, 3, 5]), (0.99, [3, 5])]
+    ("score", "ratings"), [(-0.6, [1]), (-0.85, [1, 3]), (-0.99, [1, 3, 5]), (0.95, [5])]
 )
 def test_a_rating_on_the_same_side_is_evidence(score, ratings):
     fields = {"score": score, "polarity": "positive" if score > 0 else "negative"}
-    reviews = [review(f"{n} hinge flimsy", rating=n, **fields) for n in (1, 3, 5)]
-    assert sorted(int(text[0]) for text in quoted(*reviews)) == ratings
+    terms = {1: "hinge", 3: "lid", 5: "base"}
+    reviews = [review(f"{n} {t} flimsy", term=t, rating=n, **fields) for n, t in terms.items()]
+    scores = summarise_aspects(reviews).overall
+    assert (
+        sorted(int(q.text[0]) for s in scores for q in s.blame_quotes + s.praise_quotes) == ratings
+    )
+
+
+def test_praise_from_those_who_dislike_the_item_is_never_quoted():
+    reviews = [review(f"{n} hinge flimsy", rating=n, polarity="positive", score=1) for n in (1, 5)]
+    assert quoted(*reviews) == ["5 hinge flimsy"]
+
+
+@pytest.mark.parametrize(
+    ("score", "uses", "rivals", "wanted"),
+    [(-0.75, 1, 15, False), (-0.75, 2, 15, True), (-0.6, 2, 15, False), (-0.6, 2, 14, True)],
+)
+def test_a_commoner_term_needs_less_confidence(score, uses, rivals, wanted):
+    reviews = [review(f"{n} hinge flimsy", score=score) for n in range(uses)]
+    for term in (letter * 3 for letter in "abcdefghijklmno"[:rivals]):
+        reviews += [review(f"{n} {term} flimsy", term=term) for n in range(3)]
+    scores = {each.aspect: each for each in summarise_aspects(reviews).overall}
+    assert bool(scores["hinge"].blame_quotes) == wanted
 
 
 def test_ratings_that_cannot_be_read_stop_nothing():
@@ -73,7 +94,7 @@ def test_praise_that_turns_is_not_quoted_and_blame_is():
 
 
 def test_a_model_that_marks_no_opinions_is_quoted_where_it_is_sure():
-    reviews = [review(), review("A hinge so flimsy.", confidence=0.75)]
+    reviews = [review(), review("A hinge so flimsy.", confidence=0.7)]
     for each in reviews:
         each.spans, each.links = each.spans[:1], None
     assert quoted(*reviews) == ["The hinge is flimsy."]
