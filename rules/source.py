@@ -38,6 +38,9 @@ class SpanSource:
     # What its labels stand for. A round that it pre-fills shows this.
     schema: Schema | None = None
 
+    def __repr__(self) -> str:
+        return f"{name_of(self)}(labels={getattr(self, 'labels', None)})"
+
     def label(self, reviews: list[Review], /) -> Iterable[Review | Sequence[Span] | None]:
         """Return an answer for each of `reviews`, in order.
 

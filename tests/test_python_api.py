@@ -114,6 +114,8 @@ def test_models_take_every_kind_of_input_alike(labeller, sentiment, tmp_path):
     frame = pd.DataFrame({"Review Text": texts}, index=[7, 3])
     frame.to_csv(path := tmp_path / "reviews.csv", index=False)
     tagger, tagging = goldspan.load(STORED / "tagger"), goldspan.Tagging(labeller)
+    assert repr(labeller) == f"Labeller(labels={labeller.labels})"
+    assert repr(tagger) == f"Tagger(labels={tagger.labels})"
     for call in (labeller, labeller.label, tagger, tagger.label, sentiment, tagging):
         wanted = list(call(texts))
         assert len(wanted) == 2
