@@ -3,7 +3,7 @@
 import pytest
 
 
-def save_tiny_encoder(folder, kind, words, layers, **settings):
+def save_tiny_encoder(folder, kind, words, layers, width=32, **settings):
     transformers = pytest.importorskip("transformers")
     import torch
 
@@ -12,7 +12,7 @@ def save_tiny_encoder(folder, kind, words, layers, **settings):
     transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
     config = getattr(transformers, f"{kind}Config")(
         vocab_size=len(pieces),
-        hidden_size=32,
+        hidden_size=width,
         num_hidden_layers=layers,
         num_attention_heads=2,
         intermediate_size=32,

@@ -153,6 +153,7 @@ def train_jointly(parts, labels, plan, device, seed=0):
         from goldspan.train.embeddings.encoder import Encoder
 
         encoder = Encoder(settings.encoder, settings)
+        encoder.int8.enabled = False  # The adapter learns through the frozen layers.
     joint = Joint(featurizer, len(labels), preprocessor.vote_width, len(names), encoder, plan).to(
         device
     )

@@ -18,6 +18,8 @@ RUNS = {
     "choosing.py errors": "the trained model itself",
     "commands.py": r"\| `recommend evaluate .*`",
     "corpora.py": "score CoNLL-2000 train",
+    "encoders.py speed": "goldspan tag",
+    "encoders.py rounding": "oats-hotel",
     "curation.py": "without --auto",
     "few_labels.py restaurants fast teacher no-raw": "no-raw, mean",
     "few_labels.py silver": "restaurants, generic",

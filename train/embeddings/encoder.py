@@ -13,12 +13,14 @@ from torch.nn.utils.rnn import pad_sequence
 
 from goldspan.corpora import GoldspanError
 from goldspan.nets.batching import Batch
+from goldspan.nets.threads import ENCODER_LOCK
 from goldspan.syntax import Tokens
 from goldspan.train.settings import Settings
 
 from .encoder_files import load_encoder, quiet
+from .int8 import SAMPLE, Int8Layers
 from .layer_stack import LayerStack, Pieces
-from .pieces import PieceSplitter
+from .pieces import PieceSplitter, split_into_pieces
 
 # Past this, the frozen layers' outputs are computed again in every epoch.
 CACHE_BYTES = 4_000_000_000
@@ -28,6 +30,7 @@ class Encoder(nn.Module):
     """Gives each token a vector in context, from a Hugging Face model.
 
     The lower layers are frozen, and training caches their output so that they read a window once.
+    On a CPU, layers run in 8-bit integers where they can, unless they are being trained.
     """
 
     def __init__(self, source: str | Path, settings: Settings, *, whole: bool = False) -> None:
@@ -58,8 +61,10 @@ class Encoder(nn.Module):
         # Whether unlabelled text is cached too, since a student will read it again.
         self.caches_unlabelled = False
         self._splitter = PieceSplitter(tokenizer)
-        # The sequences that the layers are at work on.
-        self.running: list[Pieces] = []
+        # How much more the cache takes of what is read in passing.
+        self.spare_bytes = 0
+        # A head that runs the shared layers for this encoder too. The list keeps it from torch.
+        self.readers: list[Encoder] = []
 
         marked = self.tokenizer("a", return_special_tokens_mask=True)
         inner = [at for at, special in enumerate(marked["special_tokens_mask"]) if not special]
@@ -72,6 +77,8 @@ class Encoder(nn.Module):
             raise GoldspanError(
                 f"{source} reads too few tokens. Set window to {self.room} or less."
             )
+        sample = [split_into_pieces(tokenizer, text)[: self.room] for text in SAMPLE]
+        self.int8 = Int8Layers(model, [(*self.opening, *row, *self.closing) for row in sample])
 
     def copy(self, settings: Settings) -> "Encoder":
         """Return an encoder whose tuned layers start as copies of these. It shares all others."""
@@ -79,6 +86,7 @@ class Encoder(nn.Module):
         nn.Module.__init__(other)
         other.depth, tuned = self.depth, settings.tuned_layers
         other._adopt(self.tokenizer, self.copy_top(tuned), settings, tuned, "the encoder")
+        other.int8.share(self.int8, len(other.frozen))
         return other
 
     def copy_top(self, layers: int) -> Any:
@@ -103,8 +111,9 @@ class Encoder(nn.Module):
 
     def forward(self, tokens: Tokens, batch: Batch) -> Tensor:
         """Return each token's mean of its first and last piece, as (time, sequences, width)."""
-        rows, edges = self._split(tokens, batch)
-        states = self._encode(rows)
+        with ENCODER_LOCK:
+            rows, edges = self._split(tokens, batch)
+            states = self._encode(rows)
         sequences = torch.arange(len(rows), device=states.device)
         first, last = torch.from_numpy(edges).to(states.device)
         return (states[sequences, first] + states[sequences, last]) / 2
@@ -114,23 +123,46 @@ class Encoder(nn.Module):
         self, tokens: Tokens, batches: Sequence[Batch], advance: Callable[[int], None]
     ) -> None:
         """Cache the frozen layers' output for these batches, as far as there is room."""
-        cache = self.cache
-        size = sum(states.nbytes for states in cache.values())
+        size = sum(states.nbytes for states in self.cache.values())
         for batch in batches if self.frozen else ():
-            rows = [row for row in self._split(tokens, batch)[0] if row not in cache]
-            if rows and size < CACHE_BYTES:
-                (output,) = self.stack.run_lower(rows, len(self.frozen))
-                for row, states in zip(rows, output.cpu(), strict=True):
-                    cache[row] = states[: len(row)].clone()
-                    size += cache[row].nbytes
+            if size < CACHE_BYTES:
+                for row, states in self._run_frozen(self._split(tokens, batch)[0]).items():
+                    self.cache[row] = states.to("cpu", copy=True)
+                    size += states.nbytes
             advance(int(batch.lengths.sum()))
 
+    def frozen_states(self, rows: list[Pieces]) -> list[Tensor]:
+        """Return the frozen layers' output for each sequence, and cache it if there is room."""
+        new = self._run_frozen(rows)
+        if self.spare_bytes > 0:
+            self.cache |= new
+            self.spare_bytes -= sum(states.nbytes for states in new.values())
+        device = self.model.device
+        return [new[row] if row in new else self.cache[row].to(device) for row in rows]
+
+    def _run_frozen(self, rows: list[Pieces]) -> dict[Pieces, Tensor]:
+        """Run the frozen layers on the sequences that are not cached."""
+        rows, depth = (
+            [row for row in dict.fromkeys(rows) if row not in self.cache],
+            len(self.frozen),
+        )
+        if not rows:
+            return {}
+        if self.int8.usable:
+            return dict(zip(rows, self.int8.run(rows, range(depth)), strict=True))
+        (output,) = self.stack.run_lower(rows, depth)
+        return {row: states[: len(row)] for row, states in zip(rows, output, strict=True)}
+
     def _encode(self, rows: list[Pieces]) -> Tensor:
-        self.running = rows
-        if any(row not in self.cache for row in rows):
+        cached, in_int8 = all(row in self.cache for row in rows), self.int8.usable
+        reader = self.readers[-1] if self.readers and not cached else self
+        if not (reader.frozen and (cached or in_int8 or reader.spare_bytes > 0)):
             return self.stack.run(rows)
-        lower = pad_sequence([self.cache[row] for row in rows], batch_first=True)
-        return self.stack.run_upper(rows, len(self.frozen), lower)
+        states, depth = reader.frozen_states(rows), len(reader.frozen)
+        if not in_int8 or (self.tuned and torch.is_grad_enabled()):
+            return self.stack.run_upper(rows, depth, pad_sequence(states, batch_first=True))
+        states = self.int8.run(rows, range(depth, len(self.stack.layers)), states)
+        return pad_sequence(states, batch_first=True)
 
     def _split(self, tokens: Tokens, batch: Batch) -> tuple[list[Pieces], Any]:
         """Return each sequence's word pieces, and each token's first and last piece.

@@ -1,18 +1,19 @@
 """A second top for an encoder: layers of its own, over the frozen ones that both share."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any
 
 import torch
 from torch import nn
 
+from goldspan.nets.threads import ENCODER_LOCK
 from goldspan.train.settings import Settings
 
 from .encoder import Encoder
 from .encoder_files import load_encoder, set_depth
-from .layer_stack import layers_of, states_in
+from .layer_stack import layers_of
 
 # The shared layers' output for a whole shard is about half of this.
 _ACTIVATION_BYTES = 1_500_000_000
@@ -26,11 +27,13 @@ class EncoderHead(Encoder):
         nn.Module.__init__(self)
         own = {id(each) for each in layers_of(model)[shared:].parameters()}
         taken = {name for name, each in model.named_parameters() if id(each) in own}
-        common = {n: w for n, w in trunk.model.state_dict().items() if n not in taken}
+        weights = trunk.model.state_dict(keep_vars=True)
+        common = {name: each for name, each in weights.items() if name not in taken}
         model.load_state_dict(common, strict=False, assign=True)
         tuned = model.config.num_hidden_layers - shared
         self._adopt(trunk.tokenizer, model.to(trunk.model.device), settings, tuned, "the encoder")
         self.rate_share = settings.encoder_rate / settings.polarity_rate
+        self.int8.share(trunk.int8, shared)
 
     @classmethod
     def pretrained(cls, trunk: Encoder, settings: Settings) -> "EncoderHead":
@@ -66,22 +69,18 @@ class EncoderHead(Encoder):
 
     @contextmanager
     def sharing_activations(self, trunk: Encoder) -> Iterator[None]:
-        """Cache what the trunk's shared layers compute inside the block."""
-        size = 0
-
-        def keep(layer: nn.Module, arguments: Any, output: Any) -> None:
-            nonlocal size
-            if size < _ACTIVATION_BYTES:
-                for row, each in zip(trunk.running, states_in(output), strict=True):
-                    self.cache[row] = each[: len(row)]
-                    size += self.cache[row].nbytes
-
-        last = trunk.frozen[len(self.frozen) - 1] if self.frozen else None
-        try:
-            with last.register_forward_hook(keep) if last else nullcontext():
+        """Let the shared layers read a sequence once inside the block, for trunk and head alike."""
+        with ENCODER_LOCK:
+            if self in trunk.readers:
                 yield
-        finally:
-            self.cache = {}
+                return
+            self.spare_bytes = _ACTIVATION_BYTES
+            trunk.readers.append(self)
+            try:
+                yield
+            finally:
+                trunk.readers.pop()
+                self.cache, self.spare_bytes = {}, 0
 
 
 def _with_buffers(model: Any, source: Any) -> Any:

@@ -92,16 +92,18 @@ def test_polarity_tunes_layers_of_its_own_over_the_shared_ones(tiny, judged, tmp
 
     loaded, rest = load(tmp_path / "model"), judged[90:]
     assert score_links(rest, loaded(rest, keep_spans=True)).triplets.f1 > 0.9
-    runs = []
-    lowest = loaded.polarity.network.encoder.frozen[0]
-    next(lowest.children()).register_forward_hook(lambda *call: runs.append(call))
+    read = []
+    for network in (loaded.network, loaded.polarity.network):
+        lowest = next(network.encoder.frozen[0].children())
+        lowest.register_forward_hook(lambda layer, inputs, output: read.append(len(inputs[0])))
     tagged = loaded(rest)
-    assert tagged == tagger(rest) and not runs
+    sentences = {each for review in rest for each in review.text.split(". ")}
+    assert tagged == tagger(rest) and sum(read) == len(sentences)
     scores = [
         [s.score or 0 for r in each for s in r.spans]
         for each in (tagged, loaded(tagged, keep_spans=True))
     ]
-    assert scores[0] == pytest.approx(scores[1], abs=0.011) and runs
+    assert scores[0] == pytest.approx(scores[1], abs=0.011)
 
 
 def save_slow_tokenizer(folder):
