@@ -68,7 +68,7 @@ class Trainer:
     `raw` gives the unlabelled reviews, and `dev` replaces the held-out split. `weights` says by id
     how much a review of the corpus counts, if not 1. A run fine-tunes `start`, if its settings
     give the network the same shape; `choose_start` returns both. `vectors` stand in for those that
-    the settings name.
+    the settings name. `augment` makes more examples out of the gold that is trained on.
     """
 
     corpus: Corpus
@@ -78,6 +78,7 @@ class Trainer:
     weights: Mapping[str, float] = field(default_factory=dict)
     start: Start | None = None
     vectors: WordVectors | None = None
+    augment: Callable[[list[Review]], list[Review]] | None = None
 
     def __post_init__(self) -> None:
         self.labels, reviews = self.corpus.labels, self.corpus.reviews
@@ -98,17 +99,20 @@ class Trainer:
             self.corpus.notes[f"{COPIED} ({', '.join(copies)})"] = len(copies)
             self.settings = msgspec.structs.replace(self.settings, rules=None)
             self.preprocessor = replace(self.preprocessor, labeller=None)
-        self.preprocessed = self.preprocessor(self.train, span_edges(self.train))
+        gold = {review.id for review in self.corpus.gold}
+        made = self.augment([r for r in self.train if r.id in gold]) if self.augment else []
+        gold.update(review.id for review in made)
+        examples = self.train + made
+        self.preprocessed = self.preprocessor(examples, span_edges(examples))
         # Tagging knows no span's edges, so neither may the dev tokens.
         self.preprocessed_dev = self.preprocessor(self.held_out)
         if self.settings.rules_know_corpus:
             self.preprocessed = self.preprocessed.with_hidden_votes()
             self.preprocessed_dev = self.preprocessed_dev.with_hidden_votes()
-        self.gold = GoldTags(self.train, self.preprocessed.tokens, self.labels)
+        self.gold = GoldTags(examples, self.preprocessed.tokens, self.labels)
         self.corpus.notes += self.gold.notes
-        self.importance = np.array([self.weights.get(r.id, 1) for r in self.train], np.float32)
-        gold = {review.id for review in self.corpus.gold}
-        self.is_gold = np.array([review.id in gold for review in self.train])
+        self.importance = np.array([self.weights.get(r.id, 1) for r in examples], np.float32)
+        self.is_gold = np.array([review.id in gold for review in examples])
         self._dev_spans = sum(len(review.spans or ()) for review in self.held_out)
         # The frozen layers' outputs, by encoder and depth. Every run shares them.
         self.caches: dict[tuple[str, int], dict[Pieces, Tensor]] = {}
@@ -233,7 +237,8 @@ class Trainer:
             encoder = Encoder(settings.encoder, settings)
         if encoder:
             encoder.cache = self._cache(settings, len(encoder.frozen))
-        counts, texts = count_forms(self.preprocessed), [*self.preprocessed.tokens.texts]
+        # Augmented copies must not make one review's number look like that of many.
+        counts, texts = count_forms(self.preprocessed), [review.text for review in self.train]
         if soft_labels:
             counts += count_forms(soft_labels.preprocessed, soft_labels.mask)
             texts += soft_labels.reviews or soft_labels.preprocessed.tokens.texts

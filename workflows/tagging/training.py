@@ -126,6 +126,7 @@ def train_tagger(
         raw=_raw_reviews(unlabelled, options),
         dev=None if dev is None else read_gold(dev, own_options).reviews,
         start=first,
+        augment=_augmenter(described) if described and first and is_english(corpus) else None,
     )
     trainer.corpus.report()
     _note_silver(corpus, held_out=dev is None)
@@ -167,6 +168,12 @@ def train_tagger(
         checkpoint.unlink(missing_ok=True)
         second_checkpoint.unlink(missing_ok=True)
     return tagger
+
+
+def _augmenter(schema: Schema) -> Callable[[list[Review]], list[Review]]:
+    from goldspan.train.categories.term_swaps import swap_terms
+
+    return partial(swap_terms, labels=schema.labels)
 
 
 def _train_categories(
