@@ -32,6 +32,8 @@ class _Pipeline:
                 f"spaCy has no pipeline {name!r}. Install it with `python -m spacy download "
                 f"{name}`, or leave out --spacy."
             ) from error
+        except ImportError as error:  # Those for Chinese, Japanese and others need a tokenizer.
+            raise GoldspanError(f"The spaCy pipeline {name!r} lacks a package: {error}") from error
         self.word_vectors = self._look_up if self.pipeline.vocab.vectors.size else None
 
     def _look_up(self, words: list[str]) -> NDArray[np.float32]:

@@ -64,6 +64,15 @@ def test_an_installed_pipeline_supplies_the_tags(spacy_pipeline):
     assert table.chunk == ["B-NP", "I-NP", "B-VP"]
 
 
+def test_a_pipeline_that_lacks_its_tokenizers_package_says_so(monkeypatch):
+    def load(name, exclude):
+        raise ImportError("spacy-pkuseg not installed.")
+
+    monkeypatch.setattr("spacy.load", load)
+    with pytest.raises(GoldspanError, match="'zh_core_web_sm' lacks a package: spacy-pkuseg"):
+        analyse(["好"], spacy="zh_core_web_sm", language="zh")
+
+
 def test_a_missing_or_untagged_pipeline_is_named():
     with pytest.raises(GoldspanError, match="spacy download no_such_model"):
         analyse(["x"], spacy="no_such_model")
