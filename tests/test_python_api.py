@@ -3,6 +3,7 @@
 import inspect
 import re
 from pathlib import Path
+from shutil import copytree
 
 import pandas as pd
 import pytest
@@ -179,7 +180,7 @@ def test_answers_in_memory_are_compared_and_curated(tmp_path):
         assert len(agreement.to_frame("pair")) == 3 and len(repr(agreement)) < 300
     gold = goldspan.curate(frame, tmp_path / "gold.jsonl", auto=True)
     assert gold.to_frame()["span"].tolist() == ["plot"]
-    people = goldspan.round_status(STORED / "round").to_frame()
+    people = goldspan.round_status(copytree(STORED / "round", tmp_path / "round")).to_frame()
     assert people["answered"].sum() > 0 and people["annotator"].is_unique
 
 
