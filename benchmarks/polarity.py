@@ -3,8 +3,8 @@
 python benchmarks/polarity.py semeval|aste [OPTIONS OF TRAIN]
 python benchmarks/polarity.py bundled|ratings
 
-`bundled` also times `goldspan tag`. `ratings` hides the polarity of 300 model-labelled reviews
-of imdb/spans-train, and scores on the other 100 what their ratings can teach in its place.
+`ratings` hides the polarity of 300 model-labelled reviews of imdb/spans-train, and scores on the
+other 100 what their ratings can teach in its place.
 """
 
 import tempfile
@@ -19,8 +19,6 @@ from harness import (
     make_parser,
     print_row,
     rows_of,
-    spacy_characters_per_second,
-    speed_input,
     timed,
 )
 
@@ -51,17 +49,13 @@ def trained(task, folder, *options):
         print_row(name, accuracy, *found, round(cost.cpu_seconds))
 
 
-def bundled(folder):
+def bundled():
     result = evaluate(data("imdb/spans-test.jsonl"))
-    reviews, characters = speed_input(folder)
-    peer = spacy_characters_per_second()
-    cost = timed(*GOLDSPAN, "tag", reviews, "-o", folder / "tagged.jsonl", "--workers", 1)
     accuracies = (
         each.polarity.three_classes.accuracy for each in (result.given_spans, result.scores)
     )
-    speed = characters / cost.cpu_seconds
-    print_row("", "gold spans", "own spans", "span F1", "chars/s", "x spaCy")
-    print_row("bundled", *accuracies, result.scores.micro.f1, round(speed), speed / peer)
+    print_row("", "gold spans", "own spans", "span F1")
+    print_row("bundled", *accuracies, result.scores.micro.f1)
 
 
 def ratings():
@@ -84,7 +78,7 @@ def main(task, *options):
         if task == "ratings":
             ratings()
         elif task == "bundled":
-            bundled(Path(folder))
+            bundled()
         else:
             trained(task, Path(folder), *options)
 
