@@ -7,8 +7,6 @@ sums, and millions of names are compared without making a string.
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import compress, count, repeat
-from operator import not_
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +16,12 @@ from goldspan.nets.compiling import Array, interpretable
 from goldspan.syntax.tokenizer import is_clitic
 from goldspan.syntax.tokens import Indexes, Tokens
 
+from .memo import Memo
+
 Keys = NDArray[np.uint64]
 
 _BASE = 0x9E3779B97F4A7C15
 _INVERSE = pow(_BASE, -1, 2**64)
-_REMEMBERED_WORDS = 200_000
 _SILENT = re.compile(r"[\u0300-\u036f'’‘´`\x92]+")
 # A lone space is right as it is, and replacing each would take most of the time.
 _SEPARATORS = re.compile(r"[^\w\0](?:[^\w\0]+|(?<! ))")
@@ -39,8 +38,7 @@ class SpanKeys:
     """Hashes ranges of tokens to the same keys that `name_keys` gives their text."""
 
     def __init__(self, tokens: Tokens) -> None:
-        # For each token: its own key, its letters, and the base and its inverse to that power.
-        keys, lengths, forward, backward = _WORDS.rows(tokens.words).take(tokens.word, 0).T
+        keys, lengths, forward, backward = _hashed(tokens.words).take(tokens.word, 0).T
         ahead, self.back = _running_product(forward), _running_product(backward)
         self._lengths = lengths
         self.sums = np.zeros(len(tokens) + 1, dtype=np.uint64)
@@ -69,25 +67,14 @@ def range_keys(sums: Keys, back: Keys, first: Array, last: Array) -> Keys:
     return keys
 
 
-class _Words(dict[str, bytes]):
-    """Remembers the four numbers that `SpanKeys` needs of each word."""
-
-    def rows(self, words: list[str]) -> Keys:
-        if len(self) > _REMEMBERED_WORDS:
-            self.clear()
-        rows = list(map(self.get, words, repeat(b"")))
-        if new := list(compress(count(), map(not_, rows))):
-            spelt = [words[at] for at in new]
-            spaced = [" " + w if w.isalpha() or not is_clitic(w) else w for w in spelt]
-            keys, lengths = _polynomials(spaced)
-            powers = (_powers(base, int(lengths.max()))[lengths] for base in (_BASE, _INVERSE))
-            table = np.column_stack((keys, lengths.astype(np.uint64), *powers))
-            for at, row in zip(new, table.view("V32").ravel().tolist(), strict=True):
-                self[words[at]] = rows[at] = row
-        return np.frombuffer(b"".join(rows), np.uint64).reshape(-1, 4)
+def _hash_words(words: list[str]) -> Keys:
+    """Return each word's key, its letters, and the base and its inverse to that power."""
+    keys, lengths = _polynomials([" " + w if w.isalpha() or not is_clitic(w) else w for w in words])
+    powers = (_powers(base, int(lengths.max()))[lengths] for base in (_BASE, _INVERSE))
+    return np.column_stack((keys, lengths.astype(np.uint64), *powers))
 
 
-_WORDS = _Words()
+_hashed = Memo(_hash_words, np.uint64, 4)
 
 
 def _polynomials(strings: list[str]) -> tuple[Keys, Indexes]:

@@ -164,7 +164,9 @@ def _apostrophe_cuts(texts: Sequence[str], shifts: Indexes, tokens: _Placed) -> 
     """Return the offsets at which the language of each text splits words at an apostrophe."""
     if not (wanted := splittable(tokens.words)):
         return []
-    found = np.isin(tokens.word, wanted).nonzero()[0]
+    is_wanted = np.zeros(len(tokens.words), dtype=bool)
+    is_wanted[wanted] = True
+    found = is_wanted[tokens.word].nonzero()[0]
     start, word = tokens.start[found], tokens.word[found]
     owners = shifts.searchsorted(start, "right") - 1
     words: defaultdict[int, list[tuple[int, str]]] = defaultdict(list)
@@ -194,8 +196,10 @@ def _sentence_breaks(
     words: list[str], word: Indexes, touches: Mask, lines: Indexes, opens_text: Mask
 ) -> Mask:
     """Say for each token but the first whether a sentence opens there."""
-    roles = np.frombuffer(b"".join(map(_roles, words)), bool).reshape(-1, 6).T.copy()
-    full_stop, other_stop, closer, opener, continuing, capital = roles.take(word, 1)
+    # The first letter of a word or number says all.
+    roles = b"".join(map(_roles, [each[0] if each[0].isalnum() else each for each in words]))
+    table = np.frombuffer(roles, bool).reshape(-1, 6).T.copy()
+    full_stop, other_stop, closer, opener, continuing, capital = table.take(word, 1)
     attached = touches & ~opens_text
     closer &= attached
     if "»" in words:  # French puts a space before it. German opens a quote with it.
@@ -222,7 +226,7 @@ def _sentence_breaks(
     return found
 
 
-@lru_cache(maxsize=200_000)
+@lru_cache(maxsize=20_000)
 def _roles(word: str) -> bytes:
     """Say whether it is a full stop, another stop, a closer, an opener, goes on, has a capital."""
     first, stops = word[0], word[0] in "!?" or word.startswith(_SOFT_STOPS)

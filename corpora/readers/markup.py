@@ -20,6 +20,7 @@ def clean_markup(text: str) -> str:
     >>> clean_markup("<i>Up</i> &amp; away<br />I <3 it")
     'Up & away\nI <3 it'
     """
+    text = text.replace("<br />", "\n")  # By far the commonest, and the expression is slow.
     return _MARKUP.sub(_replacement, text) if "<" in text or "&" in text else text
 
 

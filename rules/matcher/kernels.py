@@ -183,7 +183,7 @@ def check(
     each part has only its own stretch of the ranges, and `holds` has one row.
     """
     starts, ends = bounds[0], bounds[1]
-    room = np.empty((2, len(first)), np.uint8)
+    room, some = np.empty((2, len(first)), np.uint8), np.empty(len(first), np.bool_)
     for i in range(len(first)):
         room[0, i] = min(first[i] - starts[first[i]], LONGEST_MATCH)
         room[1, i] = min(ends[last[i] - 1] - last[i], LONGEST_MATCH)
@@ -193,24 +193,23 @@ def check(
         own = holds[0 if len(cuts) else part]
         begin, stop = (cuts[part], cuts[part + 1]) if len(cuts) else (0, len(first))
         stretch = range(np.uint64(begin), np.uint64(stop))
-        # The three common fields have no branch that depends on the text.
+        # The common fields have no branch that depends on the text.
         if field == _MATCH:
             for i in stretch:
                 n = last[i] - first[i]
                 fits = (shortest <= n) & (n <= longest)
                 own[i] &= fits & _bit(matches, (row + n) * fits, first[i])
-        elif field in (_AFTER, _NOT_AFTER):
+        elif field in (_AFTER, _NOT_AFTER, _BEFORE, _NOT_BEFORE):
+            back, wanted = field in (_AFTER, _NOT_AFTER), field in (_AFTER, _BEFORE)
+            edges, spaces = (first, room[0]) if back else (last, room[1])
             for i in stretch:
-                found = False
-                for n in range(shortest, longest + 1):
-                    found |= (n <= room[0, i]) & _bit(matches, row + n, max(first[i] - n, 0))
-                own[i] &= found == (field == _AFTER)
-        elif field in (_BEFORE, _NOT_BEFORE):
+                some[i] = False
+            for n in range(shortest, longest + 1):
+                offset = n if back else 0
+                for i in stretch:
+                    some[i] |= (n <= spaces[i]) & _bit(matches, row + n, abs(edges[i] - offset))
             for i in stretch:
-                found = False
-                for n in range(shortest, longest + 1):
-                    found |= (n <= room[1, i]) & _bit(matches, row + n, last[i])
-                own[i] &= found == (field == _BEFORE)
+                own[i] &= some[i] == wanted
         elif field == _WITHIN:
             for i in stretch:
                 low, high, found = first[i], last[i], False

@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from fnmatch import translate
-from itertools import count
+from itertools import compress, count
 
 import numpy as np
 from numpy.typing import NDArray
+
+from goldspan.rules.memo import Memo
 
 from . import kernels
 from .pattern import (
@@ -30,7 +32,6 @@ Table = NDArray[np.uint64]
 Truths = NDArray[np.bool_]
 EDGE_ROW, ANY_ROW = 0, 1
 _EDGE_TEST = np.array([EDGE_ROW]), np.array([[False], [True]])
-_REMEMBERED_FORMS = 300_000
 
 
 def single_word(phrase: Phrase) -> Token:
@@ -96,7 +97,7 @@ class TokenPredicates:
         edges[shard.tokens.sentence_bounds] = 1
         kernels.fill_rows(table, *_EDGE_TEST, edges)
         if self._spelling.width:
-            spelt = self._spelling.truths(shard.forms)
+            spelt = self._spelling.truths(list(shard.forms))
             kernels.fill_rows(table, self._spelling_rows, spelt, shard.form)
         listed = shard.listed.take(self._list_columns, 1)
         kernels.fill_rows(table, self._list_rows, listed, shard.form)
@@ -148,42 +149,37 @@ def _tagged(tests: list[Test], feature: str) -> Truths:
     return np.array([[bool(own & test.values) for test in tests] for own in held])
 
 
-class _Spelling(dict[str, bytes]):
-    """Caches for each form a byte for each test of its word or its stem."""
+class _Spelling:
+    """Tests forms by their word or their stem, and remembers the outcomes."""
 
     def __init__(self, tests: list[Test], language: str | None) -> None:
-        self.width, self.language, stem = len(tests), language, stemmer(language)
-        self.exact: dict[str, dict[str, list[int]]] = {"word": {}, "stem": {}}
-        self.globs: list[tuple[int, str, re.Pattern[str]]] = []
+        self.width, self._language, stem = len(tests), language, stemmer(language)
+        self._exact: dict[str, dict[str, list[int]]] = defaultdict(dict)
+        self._globs: dict[str, list[tuple[int, re.Pattern[str]]]] = defaultdict(list)
         for column, test in enumerate(tests):
+            exact = self._exact[test.feature]
             for value in test.values:
-                key = stem(value) if test.feature == "stem" else value
-                self.exact[test.feature].setdefault(key, []).append(column)
+                exact.setdefault(stem(value) if test.feature == "stem" else value, []).append(
+                    column
+                )
             if test.globs:
-                pattern = re.compile("|".join(map(translate, test.globs)))
-                self.globs.append((column, test.feature, pattern))
-        self.stems = any(test.feature == "stem" for test in tests)
-        self.any_glob = re.compile("|".join(glob.pattern for *_, glob in self.globs) or "(?!)")
-        self.stem_globs = any(feature == "stem" for _, feature, _ in self.globs)
-        self.none = bytes(self.width)
+                glob = re.compile("|".join(map(translate, test.globs)))
+                self._globs[test.feature].append((column, glob))
+        self._any_glob = {
+            feature: re.compile("|".join(glob.pattern for _, glob in globs))
+            for feature, globs in self._globs.items()
+        }
+        self.truths = Memo(self._test, bool, self.width)
 
-    def truths(self, forms: Iterable[str]) -> Truths:
-        if len(self) > _REMEMBERED_FORMS:
-            self.clear()
-        joined = bytearray().join(map(self.__getitem__, forms))
-        return np.frombuffer(joined, dtype=bool).reshape(-1, self.width)
-
-    def __missing__(self, form: str) -> bytes:
-        stem = stemmer(self.language)(form) if self.stems else form
-        columns = self.exact["word"].get(form, []) + self.exact["stem"].get(stem, [])
-        if self.stem_globs or self.any_glob.match(form):
-            strings = {"word": form, "stem": stem}
-            columns += [at for at, feature, glob in self.globs if glob.match(strings[feature])]
-        found = self.none
-        if columns:
-            passed = bytearray(found)
-            for column in columns:
-                passed[column] = 1
-            found = bytes(passed)
-        self[form] = found
-        return found
+    def _test(self, forms: list[str]) -> Truths:
+        truths = np.zeros((len(forms), self.width), dtype=bool)
+        for feature, exact in self._exact.items():
+            strings = list(map(stemmer(self._language), forms)) if feature == "stem" else forms
+            for at in compress(count(), map(exact.get, strings)):
+                truths[at, exact[strings[at]]] = True
+            if any_glob := self._any_glob.get(feature):
+                for at in compress(count(), map(any_glob.match, strings)):
+                    for column, glob in self._globs[feature]:
+                        if glob.match(strings[at]):
+                            truths[at, column] = True
+        return truths

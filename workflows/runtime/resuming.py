@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from hashlib import blake2b
+from hashlib import sha256
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -80,7 +80,7 @@ class ShardStore(Generic[T]):
 
 
 def _digest(content: bytes) -> bytes:
-    return blake2b(content, digest_size=_DIGEST_BYTES).digest()
+    return sha256(content).digest()[:_DIGEST_BYTES]
 
 
 @contextmanager
