@@ -28,6 +28,8 @@ T = TypeVar("T")
 ALL = "(all)"
 _SCALARS = {str, int, float, bool}
 _LONGEST_VALUE, _LONGEST_REPR = 60, 280
+# The fields that stand for a record inside another one's `repr`.
+_LEADS = ("f1", "value", "accuracy", "micro", "grade")
 
 
 class Result:
@@ -224,7 +226,7 @@ def _brief(value: Any) -> str:
     if isinstance(value, str):
         return repr(value if len(value) <= _LONGEST_VALUE else value[:_LONGEST_VALUE] + "...")
     if names := _fields(type(value)):
-        lead = next((name for name in ("f1", "value", "accuracy", "micro") if name in names), None)
+        lead = next((name for name in _LEADS if name in names), None)
         inner = f"{lead}={_brief(getattr(value, lead))}, " if lead else ""
         return f"{type(value).__name__}({inner}...)"
     if isinstance(value, Sized):

@@ -15,4 +15,4 @@ def test_the_guide_leads_from_a_frame_to_a_chart(monkeypatch):
     assert df["complaints"].corr(df["rating"]) < -0.3
     assert "breakfast" in [label.get_text() for label in names["chart"].get_yticklabels()]
     assert len(names["aspects"]) and len(names["data"]) == len(df)
-    assert names["answer"]("The bed sags.")["spans"][0]["text"] == "bed"
+    assert names["answer"]("The bed was hard.")["spans"][0]["text"] == "bed"
