@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import combinations
 
 import numpy as np
 from msgspec import Struct
@@ -68,17 +69,21 @@ def masi_alpha(items: Iterable[Sequence[frozenset[Hashable]]]) -> float | None:
 
     Two empty sets agree. Alpha is undefined if everyone always gave the same set.
     """
-    data = [
-        (coder, item, given) for item, sets in enumerate(items) for coder, given in enumerate(sets)
-    ]
-    if len({given for *_, given in data}) < 2:
+    tallies = [Counter(sets) for sets in items if len(sets) > 1]
+    pooled = Counter(given for tally in tallies for given in tally.elements())
+    if len(pooled) < 2:
         return None
-    from nltk.metrics import AnnotationTask, masi_distance
+    return 1 - sum(map(_disagreement, tallies)) / _disagreement(pooled)
 
-    def distance(one: frozenset[Hashable], other: frozenset[Hashable]) -> float:
-        return 0.0 if one == other else float(masi_distance(one, other))
 
-    return float(AnnotationTask(data, distance).alpha())
+def _disagreement(tally: Counter[frozenset[Hashable]]) -> float:
+    """Sum each answer's mean MASI distance from the other answers."""
+    total = 0.0
+    for one, other in combinations(tally, 2):
+        overlap = len(one & other) / len(one | other)
+        nested = 2 / 3 if one < other or other < one else 1 / 3
+        total += 2 * tally[one] * tally[other] * (1 - overlap * nested)
+    return total / (tally.total() - 1)
 
 
 def _by_category(groups: list[list[frozenset[str]]], seed: int) -> dict[str, OneCategory]:

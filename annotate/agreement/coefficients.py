@@ -10,9 +10,9 @@ from scipy import sparse
 
 from goldspan.annotate.arrays import Floats, Indexes, tabulate
 
-from .bootstrap import Estimate, bootstrap, defined
+from .bootstrap import Estimate, bootstrap
 
-EQUAL_RATERS = "Fleiss (1971), by statsmodels"
+EQUAL_RATERS = "Fleiss (1971)"
 UNEQUAL_RATERS = "Fleiss (1971) for unequal rater counts: every item weighs the same"
 
 
@@ -108,10 +108,6 @@ def measure_counts(
     kappa, observed, chance, alpha, *each = bootstrap(sums, _metrics, seed)
 
     equal = len(np.unique(raters)) <= 1
-    if equal and kappa.value is not None:
-        from statsmodels.stats.inter_rater import fleiss_kappa
-
-        kappa.value = defined(fleiss_kappa(np.repeat(counts, copies, axis=0)))
     return Coefficients(
         int(copies.sum()),
         kappa,

@@ -6,6 +6,8 @@ nothing of comments can read the file, and its fourth holds what tokens alone wo
 
 import json
 from collections.abc import Sequence
+from itertools import compress, count
+from operator import ne
 from typing import Any
 
 import msgspec
@@ -28,15 +30,13 @@ def encode(reviews: Sequence[Review], tables: Sequence[TokenTable]) -> Encoded:
         tags, left_out = spans_to_tags(review.spans or [], table.starts, table.ends)
         if left_out:
             encoded.notes[OVERLAPS] += left_out
-        text = review.text
-        words = [text[start:end] for start, end in zip(table.starts, table.ends, strict=True)]
-        rows = map("\t".join, zip(words, table.pos, table.chunk, table.case, tags, strict=True))
+        words = _stretches(review.text, table.starts, table.ends)
+        for at in compress(count(), table.opens_sentence):
+            # A sentence never ends inside a span, since other tools would see two.
+            if tags[at][0] != "I":
+                words[at] = "\n" + words[at]
         lines.append(f"{DOCSTART}\t-X-\t-X-\t{_header(review, table)}\tO")
-        # A sentence never ends inside a span, since other tools would see two.
-        lines += [
-            f"\n{row}" if opens and tag[0] != "I" else row
-            for row, opens, tag in zip(rows, table.opens_sentence, tags, strict=True)
-        ]
+        lines += map("\t".join, zip(words, table.pos, table.chunk, table.case, tags, strict=True))
         lines.append("")
     encoded.notes.update(count_dropped(reviews, (*SPAN_FIELDS, "links"), "CoNLL"))
     encoded.data = "\n".join([*lines, ""]).encode()
@@ -45,18 +45,21 @@ def encode(reviews: Sequence[Review], tables: Sequence[TokenTable]) -> Encoded:
 
 def _header(review: Review, table: TokenTable) -> str:
     fields = msgspec.to_builtins(msgspec.structs.replace(review, spans=None, links=None))
-    text, count = fields.pop("text"), len(table.starts)
-    header: dict[str, Any] = {"v": FORMAT_VERSION, **fields, "tokens": count}
+    text, size = fields.pop("text"), len(table.starts)
+    header: dict[str, Any] = {"v": FORMAT_VERSION, **fields, "tokens": size}
     header |= silver_entry(review)
     if review.spans is None:
         header["unlabelled"] = True
     # Gap n precedes token n. Only what is not one space between two tokens is listed.
-    edges = zip([0, *table.ends], [*table.starts, len(text)], strict=True)
-    for at, (end, start) in enumerate(edges):
-        gap = text[end:start]
-        if gap != (" " if 0 < at < count else ""):
-            if gap:
-                header.setdefault("gaps", {})[at] = gap
-            else:
-                header.setdefault("glued", []).append(at)
+    gaps = _stretches(text, [0, *table.ends], [*table.starts, len(text)])
+    usual = ["", *[" "] * (size - 1), ""]
+    for at in compress(count(), map(ne, gaps, usual)):
+        if gaps[at]:
+            header.setdefault("gaps", {})[at] = gaps[at]
+        else:
+            header.setdefault("glued", []).append(at)
     return json.dumps(header, separators=(",", ":")).replace(" ", "\\u0020")
+
+
+def _stretches(text: str, starts: Sequence[int], ends: Sequence[int]) -> list[str]:
+    return [text[start:end] for start, end in zip(starts, ends, strict=True)]

@@ -1,9 +1,11 @@
 """A schema's labels and categories pass through a round, `agree` and `curate`."""
 
 import json
+import random
 from xml.etree import ElementTree
 
 import pytest
+from nltk.metrics import AnnotationTask, masi_distance
 
 import goldspan
 from goldspan import AspectCategory, GoldspanError, Link, Review, Span
@@ -138,6 +140,16 @@ def test_masi_alpha_by_hand():
     observed, expected = (2 * 2 / 3) / 4, 2 * (2 / 3 + 4) / 12
     assert masi_alpha([[none, none], [a, ab]]) == pytest.approx(1 - observed / expected)
     assert masi_alpha([[a, a], [a, a]]) is None
+
+
+def test_masi_alpha_matches_nltk():
+    draw = random.Random(0)
+    items = [
+        [frozenset(draw.choices("abcd", k=3)) for _ in range(draw.randint(1, 4))] for _ in range(30)
+    ]
+    data = [(coder, at, given) for at, sets in enumerate(items) for coder, given in enumerate(sets)]
+    # Older versions of NLTK round MASI's thirds.
+    assert masi_alpha(items) == pytest.approx(AnnotationTask(data, masi_distance).alpha(), abs=1e-3)
 
 
 def test_a_general_taggers_spans_come_with_its_guideline(tmp_path):
