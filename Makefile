@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test test-scripts test-server test-llm test-floors lint types
+.PHONY: demo test test-scripts test-server test-llm test-gpu test-floors lint types
 
 demo: .venv/.core
 	mkdir -p demo-output
@@ -31,6 +31,11 @@ test-server: .venv/.dev
 test-llm: .venv/.dev
 	$(PIP) "transformers[serving]"
 	$(BIN)/pytest tests/train/llm -m llm
+
+# Compares a GPU with the CPU. On a Mac: make test-gpu DEVICE=mps
+DEVICE ?= cuda
+test-gpu: .venv/.dev
+	GOLDSPAN_TEST_DEVICE=$(DEVICE) $(BIN)/pytest -k test_gpu_
 
 # Runs the main path on the lowest versions that setup.cfg allows, in .venv/floors (about 6 GB).
 test-floors: | $(BIN)/pip

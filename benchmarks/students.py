@@ -23,7 +23,6 @@ from goldspan.train.distill import student
 from goldspan.train.tagger.polarity_trainer import PolarityTrainer
 from goldspan.train.tagger.start import choose_start
 from goldspan.train.tagger.trainer import Trainer
-from goldspan.workflows.runtime.devices import find_device
 from goldspan.workflows.tagging.training import read_corpus
 
 # Each set's folder, and the fold that leaves it out.
@@ -57,7 +56,7 @@ def scores_of(tagger, test):
 
 def characters_per_second(tagger, reviews):
     """Time one core on text that the tagger has not read before."""
-    tagger.to(find_device("cpu"))
+    tagger.to("cpu")
     tagger.warm_up()
     began = time.process_time()
     tagger(reviews)
@@ -69,7 +68,7 @@ def languages(gold, raw, test, device):
     changes = TRAIN_SETTINGS | ({"encoder": encoder(None)} if QUICK else {})
     settings, start = choose_start(corpus, by_mode(None, "none"), changes=changes)
     trainer = Trainer(corpus, settings, raw=lambda: raw, start=start)
-    teacher = trainer.run(device=find_device(device))
+    teacher = trainer.run(device=device)
     teacher = PolarityTrainer(teacher, trainer.train, trainer.held_out, start).run()
     with patch.object(student, "FEWEST_TOKENS", 0 if QUICK else student.FEWEST_TOKENS):
         fast = student.FastStudent(trainer, teacher, minutes=60).run()

@@ -34,7 +34,6 @@ from goldspan.corpora.scoring.polarity import score_polarity
 from goldspan.train.tagger.callbacks import Callback, fill_cache
 from goldspan.train.tagger.start import choose_start
 from goldspan.train.tagger.trainer import Trainer
-from goldspan.workflows.runtime.devices import find_device
 from goldspan.workflows.tagging.training import read_corpus
 
 # Each set's folder, and the fold that leaves it out.
@@ -103,7 +102,7 @@ def few_records(given, preset):
                 starts = {start.folder: starts.get(start.folder, start)}
             trainer = Trainer(corpus, settings, start=start and starts[start.folder])
             trainer.caches = caches
-            tagger = trainer.run(seed, device=find_device(given.device))
+            tagger = trainer.run(seed, device=given.device)
             seconds, scores = time.process_time() - began, scores_on(test, tagger, trainer)
             rows.append((scores.labels["Feature"].f1, scores.micro.f1, seconds))
             guideline = tagger.record.start and tagger.record.start.guideline
@@ -114,10 +113,10 @@ def few_records(given, preset):
 
 
 def whole_set(given, preset, train, test):
-    print_row(f"{given.task}, {preset}", "F1", "polarity", "wall s", "guideline")
+    print_row(f"{given.task}, {preset}", "F1", "polarity", "CPU s", "guideline")
     test, rows = read_corpus(data(test)).reviews, []
     for seed in range(given.draws):
-        began = time.perf_counter()
+        began = time.process_time()
         tagger = train_tagger(
             data(train),
             start=start_of(given),
@@ -126,7 +125,7 @@ def whole_set(given, preset, train, test):
             seed=seed,
             device=given.device,
         )
-        seconds = time.perf_counter() - began
+        seconds = time.process_time() - began
         polarity = score_polarity(test, tagger(test, keep_spans=True))
         f1 = score_spans(test, tagger(test)).labels["Feature"].f1
         rows.append((f1, polarity.three_classes.accuracy, seconds))

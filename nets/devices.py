@@ -4,22 +4,33 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
+from torch import Tensor
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 # A GPU is idle until its batches are this many times as large as those that suit a CPU.
 _GPU_BATCH = 8
 
 
-def choose_device(name: str = "auto") -> torch.device:
-    """Return the named device, or raise ValueError. `auto` prefers CUDA to the CPU."""
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
+def choose_device(name: str = "auto", *, encoder: bool = True) -> str:
+    """Return the name of a device that is there, or raise ValueError.
+
+    `auto` is CUDA if an `encoder` does the work, and else the CPU, which is then the faster.
+    """
+    if name in ("auto", "cpu"):
+        return "cuda" if name == "auto" and encoder and torch.cuda.is_available() else "cpu"
     present = ["cpu"]
-    if name != "cpu" and torch.cuda.is_available():
+    if torch.cuda.is_available():
         present += ["cuda", *(f"cuda:{number}" for number in range(torch.cuda.device_count()))]
+    if torch.backends.mps.is_available():
+        present.append("mps")
     if name not in present:
         raise ValueError(f"There is no device {name!r} here. Choose auto or {', '.join(present)}.")
-    return torch.device(name)
+    return name
+
+
+def send(values: Tensor, device: torch.device) -> Tensor:
+    """Copy to a device. The CPU does not wait for CUDA, and so can prepare the next batch."""
+    return values.to(device, non_blocking=device.type == "cuda")
 
 
 @contextmanager

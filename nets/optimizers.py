@@ -63,6 +63,10 @@ def make_optimizers(network: nn.Module, name: OptimizerName) -> list[torch.optim
 
     Each parameter group's `share` of the learning rate is the `rate_share` of its module, or 1.
     """
+    for module in network.modules():
+        # Apple's GPUs have few operations on sparse tensors, if any.
+        if isinstance(module, nn.Embedding | nn.EmbeddingBag) and module.weight.is_mps:
+            module.sparse = False
     sparse, dense = split_parameters(network)
     shares = {
         id(parameter): module.rate_share

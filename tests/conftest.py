@@ -21,6 +21,17 @@ bundled_models.BUNDLED_MODELS = BuiltOnUse(
     [bundled_models.REVIEWS_BEST, bundled_models.MULTILINGUAL],
     Path(_SCRATCH.name),
 )
+# The other tests compare exact results and fork workers, so they are shown no GPU.
+if "GOLDSPAN_TEST_DEVICE" not in os.environ:
+    os.environ["CUDA_VISIBLE_DEVICES"] = ""
+
+
+@pytest.fixture(scope="session")
+def gpu():
+    """The device that `make test-gpu` names; tests that need it are skipped without it."""
+    if not (name := os.environ.get("GOLDSPAN_TEST_DEVICE")):
+        pytest.skip("needs a GPU: run `make test-gpu`")
+    return name
 
 
 @pytest.fixture(scope="session")

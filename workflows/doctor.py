@@ -137,7 +137,7 @@ def _found(spans: int, who: str) -> tuple[str, str]:
 def _device() -> tuple[str, str]:
     from goldspan.nets.devices import choose_device
 
-    return "ok", f"encoders and training run on {choose_device().type}"
+    return "ok", f"encoders run on {choose_device()}"
 
 
 def _studio() -> tuple[str, str]:

@@ -39,6 +39,7 @@ class Tagging:
     more catalogues in `catalog` are marked as well, by default with the pack `movie`.
 
     `workers` is the number of processes (by default one for each core), and `progress` draws a bar.
+    A tagger is loaded on `device`.
 
     Reviews in a language that the source does not read pass untagged. If most are, the call ends
     in an error, unless `counts_languages` is turned off for a caller that sees only a shard.
@@ -51,6 +52,7 @@ class Tagging:
         *,
         catalog: Catalogs = (),
         schema: SchemaLike | None = None,
+        device: str = "auto",
         workers: int | None = None,
         progress: bool = False,
     ) -> None:
@@ -59,7 +61,7 @@ class Tagging:
         if catalog and rules is None and model is None:
             note("Labelling with --rules movie, since a catalogue was given.")
             rules = "movie"
-        self.workers, self.progress = workers, progress
+        self.device, self.workers, self.progress = device, workers, progress
         self.schema = None if schema is None else load_schema(schema)
         self._chosen, self._frozen = rules is not None or model is not None, False
         self.counts_languages = True
@@ -70,7 +72,7 @@ class Tagging:
         if rules is not None:
             self.source = open_rules(rules, catalog)
         elif model is not None:
-            self.source = open_model(model, catalog=catalog)
+            self.source = open_model(model, device, catalog)
         self._reference = None
         if isinstance(model, str | PathLike) and not catalog:
             self._reference = BundledReference.to(model)
@@ -140,6 +142,7 @@ class Tagging:
         cls,
         folder: Location,
         *,
+        device: str = "auto",
         workers: int | None = None,
         progress: bool = False,
     ) -> "Tagging":
@@ -157,9 +160,11 @@ class Tagging:
         if reference and rules is None and not (place / "tagger.json").exists():
             model, reference = BUNDLED_MODELS[reference.model], None
         schema = place / _SCHEMA if _SCHEMA in held else None
-        loaded = cls(rules, model, schema=schema, workers=workers, progress=progress)
+        loaded = cls(rules, model, schema=schema, device=device, workers=workers, progress=progress)
         if reference and loaded.source:
-            loaded.source = LanguageRouter(loaded.source, usual=reference.language, mixed=True)
+            loaded.source = LanguageRouter(
+                loaded.source, usual=reference.language, mixed=True, device=device
+            )
         loaded._chosen = False
         return loaded
 
@@ -172,7 +177,7 @@ class Tagging:
         from .default_source import choose_source
 
         if self.source is None:
-            self.source, reviews = choose_source(reviews)
+            self.source, reviews = choose_source(reviews, device=self.device)
         if not self.source.gives_polarity and (pack := self.source.rule_pack):
             raise GoldspanError(
                 f"The pack `{pack.name}` gives no polarity. "

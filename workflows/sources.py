@@ -33,13 +33,12 @@ def load(
     `reviews-multilingual`. The last two download their encoder once.
 
     `catalog` gives one or more catalogues of names, as for `Labeller`, which it then marks too.
-    `device` is `cpu`, `cuda` or the like. `auto` uses CUDA only for a tagger with an encoder.
+    `device` is `cpu`, `cuda`, `cuda:N` or `mps`. `auto` uses CUDA only for an encoder.
     """
     from goldspan.train.tagger.storage import load_tagger
 
     tagger = load_tagger(model)
-    if tagger.encoder or device not in ("auto", "cpu"):
-        tagger.to(find_device(device))
+    tagger.to(find_device(device, encoder=bool(tagger.encoder)))
     return _with_catalog(tagger, catalog) if catalog else tagger
 
 

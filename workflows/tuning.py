@@ -23,7 +23,7 @@ from goldspan.train.tuning.plan import DEFAULT_SAMPLER, Ranges, SearchPlan
 from goldspan.train.tuning.record import Tuning, tuned_settings
 from goldspan.train.tuning.search import Search, Subject
 
-from .runtime.devices import device_name, find_device
+from .runtime.devices import check_device, find_device
 from .sources import Model, Rules
 
 __all__ = ["tune_recommender", "tune_sentiment", "tune_tagger", "tuned_settings"]
@@ -73,10 +73,10 @@ def tune_tagger(
     plan = SearchPlan(ranges, trials, minutes, sampler, seed)
     search = Search(subject, plan, path)
     check_space(search.space, metric)
-    target = find_device(device)
+    check_device(device)
     held = None if dev is None else read_gold(dev, options).reviews
     with closing(ProgressCallback(progress)) as display:
-        trying = TaggerTrials(subject, choose, corpus, held, seed, target, display)
+        trying = TaggerTrials(subject, choose, corpus, held, seed, device, display)
         trainer = trying.trainer(trying.usual, trying.start)
         if trying.start:
             note(f"Trials start from the model {trying.start.name}.")
@@ -138,8 +138,8 @@ def tune_sentiment(
     )
     _check_share(dev_share)
     check_tagging(method, rules or tagger)
-    run = Run(seed, device_name(device))
-    tagging = Tagging(rules, tagger, workers=workers, progress=progress)
+    run = Run(seed, find_device(device, encoder=kind.has_encoder))
+    tagging = Tagging(rules, tagger, device=device, workers=workers, progress=progress)
     train, dev = read_training_data(
         data, kind.reads_spans, options, classes, label_column, summary_column, scale
     ).split(seed, dev_share)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from statistics import fmean, stdev
 
-import torch
 from msgspec import Struct, structs
 
 from goldspan.corpora import Review, SpanScores, score_spans
@@ -57,7 +56,7 @@ def run_variants(
     tests: Mapping[str, list[Review]],
     variants: Sequence[str],
     seeds: Sequence[int],
-    device: torch.device | None = None,
+    device: str = "cpu",
     callback: Callback | None = None,
 ) -> Iterator[VariantResult]:
     """Yield a result for each variant and test set, as soon as it is known."""

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-import torch
 from msgspec import structs
 
 from goldspan.corpora import GoldspanError, Review
@@ -74,7 +73,7 @@ class Distillation:
     trainer: Trainer
     teacher: SpanSource | str | None = None
     minutes: float = DEFAULT_MINUTES
-    device: torch.device | None = None
+    device: str = "cpu"
     callback: Callback = Callback()  # noqa: RUF009
 
     def __post_init__(self) -> None:

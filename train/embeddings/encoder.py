@@ -13,6 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from goldspan.corpora import GoldspanError
 from goldspan.nets.batching import Batch
+from goldspan.nets.devices import send
 from goldspan.nets.threads import ENCODER_LOCK
 from goldspan.syntax import Tokens
 from goldspan.train.settings import Settings
@@ -115,7 +116,7 @@ class Encoder(nn.Module):
             rows, edges = self._split(tokens, batch)
             states = self._encode(rows)
         sequences = torch.arange(len(rows), device=states.device)
-        first, last = torch.from_numpy(edges).to(states.device)
+        first, last = send(torch.from_numpy(edges), states.device)
         return (states[sequences, first] + states[sequences, last]) / 2
 
     @torch.no_grad()
@@ -138,7 +139,7 @@ class Encoder(nn.Module):
             self.cache |= new
             self.spare_bytes -= sum(states.nbytes for states in new.values())
         device = self.model.device
-        return [new[row] if row in new else self.cache[row].to(device) for row in rows]
+        return [new[row] if row in new else send(self.cache[row], device) for row in rows]
 
     def _run_frozen(self, rows: list[Pieces]) -> dict[Pieces, Tensor]:
         """Run the frozen layers on the sequences that are not cached."""

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from goldspan.nets.devices import mixed_precision
+from goldspan.nets.devices import mixed_precision, send
 
 # One sequence's word pieces, as the tokenizer numbers them.
 Pieces = tuple[int, ...]
@@ -35,8 +35,9 @@ class LayerStack:
         longest, device = max(map(len, rows)), self.model.device
         ids = torch.tensor([row + (self.padding,) * (longest - len(row)) for row in rows])
         mask = torch.arange(longest) < torch.tensor([len(row) for row in rows])[:, None]
+        ids, mask = send(ids, device), send(mask.long(), device)
         with mixed_precision(device):
-            output = self.model(input_ids=ids.to(device), attention_mask=mask.long().to(device))
+            output = self.model(input_ids=ids, attention_mask=mask)
         states: Tensor = output.last_hidden_state.float()
         return states
 
@@ -56,7 +57,7 @@ class LayerStack:
 
     def run_upper(self, rows: Sequence[Pieces], depth: int, lower: Tensor) -> Tensor:
         """Return the whole model's output, given that of its lowest `depth` layers."""
-        with self._leaving_out(range(depth), lower.to(self.model.device)):
+        with self._leaving_out(range(depth), send(lower, self.model.device)):
             return self.run(rows)
 
     @contextmanager

@@ -95,6 +95,8 @@ class Method(ABC, Generic[S]):
     space: ClassVar[Mapping[str, Range | Choice]]
     # Whether it reads spans with polarity, and not only the text.
     reads_spans: ClassVar[bool] = False
+    # Whether an encoder does its work, so that a GPU is worth using.
+    has_encoder: ClassVar[bool] = False
 
     def __init__(self, settings: S, task: Task) -> None:
         self.settings, self.task = settings, task

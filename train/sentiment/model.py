@@ -215,13 +215,13 @@ def stored_settings(method: Method[Any]) -> dict[str, Any]:
 
 
 def load_model(
-    folder: Path, find_device: Callable[[], str], load_tagging: Callable[[Path], ReviewTagging]
+    folder: Path, find_device: Callable[..., str], load_tagging: Callable[[Path], ReviewTagging]
 ) -> SentimentModel:
     """Read a model's folder. `load_tagging` is called only for a method that reads spans."""
     with _FOLDER.reading(folder) as content:
         card = msgspec.json.decode(content, type=SentimentCard)
         method = find_method(card.method).configured(card.task, card.settings)
-        method.load(folder / _METHOD, find_device())
+        method.load(folder / _METHOD, find_device(encoder=method.has_encoder))
         if method.reads_spans and not (folder / _TAGGING).is_dir():
             raise FileNotFoundError(f"it has no folder {_TAGGING}")
         tagging = load_tagging(folder / _TAGGING) if method.reads_spans else None

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from goldspan.nets.batching import Batch, Indexes
 from goldspan.nets.compiled_lstm import CompiledLSTM
 from goldspan.nets.crf import ConstrainedCRF, Softmax
+from goldspan.nets.devices import send
 
 from .features import AFFIX_BUCKETS, TAG_FEATURES, Features, Featurizer
 from .word_layer import CHAR_WIDTH, CHAR_WINDOW
@@ -95,7 +96,7 @@ class TaggerNetwork(nn.Module):
 
     def tensor(self, values: NDArray[Any]) -> Tensor:
         """Turn an array into a tensor on the network's device."""
-        return torch.from_numpy(values).to(self.device)
+        return send(torch.from_numpy(values), self.device)
 
     def states(self, features: Features, batch: Batch, embedded: Tensor | None = None) -> Tensor:
         """Return the LSTM's states for a batch.

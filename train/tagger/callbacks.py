@@ -9,6 +9,7 @@ import torch
 from goldspan.corpora import GoldspanError
 from goldspan.nets.batching import Batch, make_batches
 from goldspan.nets.checkpoint import CheckpointError
+from goldspan.nets.devices import batch_size_on
 from goldspan.nets.threads import one_thread
 from goldspan.syntax import Tokens
 from goldspan.train.settings import Settings
@@ -47,9 +48,9 @@ def training_run(settings: Settings) -> Iterator[None]:
 
 def fill_cache(encoder: "Encoder", parts: list[Features], callback: Callback) -> None:
     """Cache the output of the encoder's frozen layers for every window of `parts`."""
+    size = batch_size_on(encoder.model.device, BATCH_TOKENS // 2)
     batched = [
-        (part.tokens, make_batches(part.windows.starts, part.windows.ends, BATCH_TOKENS // 2))
-        for part in parts
+        (part.tokens, make_batches(part.windows.starts, part.windows.ends, size)) for part in parts
     ]
     cache_batches(encoder, batched, callback)
 

@@ -46,7 +46,7 @@ if TYPE_CHECKING:
 
 SOURCE = "model"
 _RULED_OUT = -30.0
-# Makes a shard some 20 seconds of work for one core, so that a small file too uses several cores.
+# Makes a shard some 10 seconds of work for one core, so that a small file too uses several cores.
 _ENCODER_COST = 25
 
 
@@ -116,8 +116,9 @@ class Tagger(TaggerParts, SpanSource):
         return labeller.pack if labeller else None
 
     def cost(self, review: Review) -> int:
-        """Return how much of a shard a review fills. An encoder's shards are kept small."""
-        return len(review.text.encode()) * _ENCODER_COST if self.is_slow else len(review.text)
+        """Return how much of a shard a review fills. An encoder on a CPU gets small shards."""
+        small = self.is_slow and self.weights.on_cpu
+        return len(review.text.encode()) * _ENCODER_COST if small else len(review.text)
 
     def warm_up(self) -> None:
         """Load the compiled code."""

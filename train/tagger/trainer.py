@@ -21,6 +21,7 @@ from goldspan.corpora.privacy import private_terms
 from goldspan.corpora.splitting import without_copies
 from goldspan.nets.batching import Batch, Indexes, make_batches
 from goldspan.nets.checkpoint import Checkpoint
+from goldspan.nets.devices import choose_device
 from goldspan.nets.loop import Schedule, fit, suited_epochs
 from goldspan.syntax.language import ENGLISH
 from goldspan.syntax.language_filter import main_languages
@@ -123,7 +124,7 @@ class Trainer:
         seed: int = 0,
         *,
         settings: Settings | None = None,
-        device: torch.device | None = None,
+        device: str = "cpu",
         checkpoint: Path | None = None,
         callback: Callback | None = None,
         soft_labels: SoftLabels | None = None,
@@ -138,6 +139,7 @@ class Trainer:
         # Votes that were hidden throughout training would be noise to the network.
         if not self.preprocessor.labeller or (settings.rules_know_corpus and not soft_labels):
             settings = msgspec.structs.replace(settings, rules=None)
+        device = choose_device(device, encoder=bool(settings.encoder))
         with training_run(settings):
             start = self._start_for(settings)
             match = self._match_start(start, device, callback) if start else None
@@ -197,9 +199,7 @@ class Trainer:
     def _start_for(self, settings: Settings) -> Start | None:
         return None if self.start is None or self.start.misfits(settings) else self.start
 
-    def _match_start(
-        self, start: Start, device: torch.device | None, callback: Callback
-    ) -> StartRecord:
+    def _match_start(self, start: Start, device: str, callback: Callback) -> StartRecord:
         start.tagger.to(device)
         if self._match is None:
             gold = list(compress(self.train, self.is_gold))

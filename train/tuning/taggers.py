@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-import torch
 from msgspec import structs
 
 from goldspan.corpora import GoldspanError, Review
@@ -102,7 +101,7 @@ class TaggerTrials:
         corpus: Corpus,
         dev: list[Review] | None,
         seed: int,
-        device: torch.device,
+        device: str,
         callback: Callback,
     ) -> None:
         self.subject, self.corpus, self.dev = subject, corpus, dev

@@ -1,16 +1,17 @@
-"""Where a workflow's networks run. Importing this does not import torch."""
+"""Where a workflow's networks run. Only an encoder, or a GPU asked for by name, imports torch."""
 
 import sys
-from typing import TYPE_CHECKING
 
 from goldspan.corpora import GoldspanError
 
-if TYPE_CHECKING:
-    import torch
 
+def find_device(name: str, *, encoder: bool) -> str:
+    """Return the device for a name such as `auto` or `cuda:1`, or refuse the name.
 
-def find_device(name: str) -> "torch.device":
-    """Return the torch device for a name such as `auto` or `cuda:1`, or refuse the name."""
+    `encoder` says whether one does the work, since a GPU is slower at our small networks.
+    """
+    if name == "cpu" or (name == "auto" and not encoder):
+        return "cpu"
     from goldspan.nets.devices import choose_device
 
     try:
@@ -19,14 +20,9 @@ def find_device(name: str) -> "torch.device":
         raise GoldspanError(str(error)) from None
 
 
-def device_name(name: str) -> str:
-    """Name the device as `find_device` would, without the seconds that importing torch takes.
-
-    A method that has not imported torch runs on the CPU.
-    """
-    if name in ("auto", "cpu") and "torch" not in sys.modules:
-        return "cpu"
-    return str(find_device(name))
+def check_device(name: str) -> None:
+    """Refuse a device that is not there, before any work."""
+    find_device(name, encoder=False)
 
 
 def device_for(name: str, scheduler: str | None) -> str:
@@ -35,6 +31,8 @@ def device_for(name: str, scheduler: str | None) -> str:
 
 
 def usable_workers(workers: int | None) -> int | None:
-    """Return `workers`, or 1 once CUDA is in use, since it does not survive a fork."""
-    torch = sys.modules.get("torch")
-    return 1 if torch and torch.cuda.is_initialized() else workers
+    """Return `workers`, or 1 once a GPU is in use, since other processes cannot share it."""
+    if not (torch := sys.modules.get("torch")):
+        return workers
+    on_mps = torch.backends.mps.is_available() and torch.mps.current_allocated_memory()
+    return 1 if on_mps or torch.cuda.is_initialized() else workers

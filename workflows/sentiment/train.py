@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -33,7 +34,7 @@ from goldspan.train.sentiment.model import (
 from goldspan.train.sentiment.registry import DEFAULT_METHOD, find_method
 from goldspan.train.sentiment.training_data import TrainingData, make_training_data
 from goldspan.workflows.ensure_tagged import Tagging
-from goldspan.workflows.runtime.devices import device_name
+from goldspan.workflows.runtime.devices import find_device
 from goldspan.workflows.runtime.progress import progress_bar
 from goldspan.workflows.sources import Model, Rules
 
@@ -70,7 +71,7 @@ def train_sentiment(
     `settings` changes the method's hyperparameters, by name.
     `rules` (a pack) or `tagger` (a folder) marks the spans for the method "aspects".
     `seed` fixes the random draws.
-    `device` is where the neural methods run, such as "cpu" or "cuda".
+    `device` is where the neural methods and a tagger run, such as "cpu" or "cuda".
     `workers` is the number of processes that mark spans.
     `options` says how to read the files and which columns hold what.
     `progress` shows a bar on stderr.
@@ -82,8 +83,8 @@ def train_sentiment(
     data = as_inputs(data)
     if out is not None:
         check_destination(local_path(out), map(Path, input_paths(data)))
-    device = device_name(device)
-    tagging = Tagging(rules, tagger, workers=workers, progress=progress)
+    target = find_device(device, encoder=kind.has_encoder)
+    tagging = Tagging(rules, tagger, device=device, workers=workers, progress=progress)
     if out is not None:
         tagging.check_savable()
     training = read_training_data(
@@ -99,7 +100,7 @@ def train_sentiment(
             advance(100 * (done - shown))
             shown = done
 
-        model = fit_sentiment(training, method, settings, Run(seed, device, on_step), tagging)
+        model = fit_sentiment(training, method, settings, Run(seed, target, on_step), tagging)
     if out is not None:
         model.save(out)
     return model
@@ -176,15 +177,15 @@ def fit_sentiment(
 def load_sentiment(model: Location | SentimentModel, *, device: str = "auto") -> SentimentModel:
     """Open the folder `model`, which `train_sentiment` wrote. A loaded model is returned as it is.
 
-    `device` is where the neural methods run, such as "cpu" or "cuda".
+    `device` is where the neural methods and a tagger run, such as "cpu" or "cuda".
     """
     if isinstance(model, SentimentModel):
         return model
-    return load_model(Path(model), lambda: device_name(device), _shard_tagging)
+    return load_model(Path(model), partial(find_device, device), partial(_shard_tagging, device))
 
 
-def _shard_tagging(folder: Path) -> Tagging:
-    tagging = Tagging.load(folder, workers=1)
+def _shard_tagging(device: str, folder: Path) -> Tagging:
+    tagging = Tagging.load(folder, device=device, workers=1)
     tagging.counts_languages = False
     return tagging
 

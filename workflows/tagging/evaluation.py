@@ -36,7 +36,7 @@ from goldspan.train.tagger.model import Tagger, has_sentiment
 from goldspan.train.tagger.trainer import Trainer
 from goldspan.workflows.default_source import choose_source
 from goldspan.workflows.f1_intervals import f1_counts, f1_gain, f1_interval
-from goldspan.workflows.runtime.devices import find_device
+from goldspan.workflows.runtime.devices import check_device
 from goldspan.workflows.runtime.pools import map_shards
 from goldspan.workflows.runtime.progress import progress_bar
 from goldspan.workflows.sources import Model, open_source
@@ -241,7 +241,8 @@ def ablate(
     `train_tagger`.
     """
     names = list(dict.fromkeys(map(variant_name, variants))) or list(VARIANTS)
-    changes, target = dict(settings or {}), find_device(device)
+    changes = dict(settings or {})
+    check_device(device)
     if fixed := sorted(changes.keys() & VARIANTS["lstm"].keys()):
         raise GoldspanError(f"The variants set {fixed[0]} themselves. Choose among them instead.")
     if seeds < 1:
@@ -263,7 +264,7 @@ def ablate(
     trainer.corpus.report()
     results = []
     with closing(ProgressCallback(progress, epochs=False)) as display:
-        for result in run_variants(trainer, held, names, range(seeds), target, display):
+        for result in run_variants(trainer, held, names, range(seeds), device, display):
             note(f"{result.variant} on {result.test}: F1 {result.micro.f1.mean:.3f}")
             results.append(result)
     sizes = {name: len(reviews) for name, reviews in held.items()}

@@ -8,7 +8,6 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import torch
 from msgspec import structs
 
 from goldspan.corpora import GoldspanError, Location, Review, as_inputs, read_reviews
@@ -39,7 +38,7 @@ from goldspan.train.tagger.saving import check_destination
 from goldspan.train.tagger.start import choose_start, is_english
 from goldspan.train.tagger.trainer import Trainer
 from goldspan.workflows.corpus.convert import options_for
-from goldspan.workflows.runtime.devices import find_device
+from goldspan.workflows.runtime.devices import check_device, find_device
 from goldspan.workflows.runtime.progress import progress_bar
 from goldspan.workflows.sources import Model, open_model
 
@@ -87,7 +86,8 @@ def train_tagger(
     `seed` fixes all randomness, `device` is where to train, and `options` says how to read files.
     `progress` draws bars, and `tell` gets the notes, such as a line for each epoch.
     """
-    chosen, target = choose_settings(preset, variant, settings), find_device(device)
+    chosen = choose_settings(preset, variant, settings)
+    check_device(device)
     described = None if schema is None else load_schema(schema)
     corpora, unlabelled = listed(corpora), listed(unlabelled)
     dev = None if dev is None else listed(dev)
@@ -109,12 +109,12 @@ def train_tagger(
         source = BEST
         import_extra("transformers", "encoders", "The teacher")
     elif teacher is not None:
-        source = open_model(teacher, str(target))
+        source = open_model(teacher, device)
     labelled = [*corpora, *(dev or ())]
     own_options = options_for(labelled, options) if unlabelled else options
     corpus = read_corpus(corpora, own_options)
     if not corpus.reviews:
-        return _train_categories(corpus, out, start, preset, described, target)
+        return _train_categories(corpus, out, start, preset, described, device)
     if described:
         _check_schema(corpus, described)
     if described and described.labels and isinstance(source, SpanSource):
@@ -143,11 +143,11 @@ def train_tagger(
         try:
             if teaches and not fast:
                 distillation = Distillation(
-                    trainer, source, minutes or DEFAULT_MINUTES, target, display
+                    trainer, source, minutes or DEFAULT_MINUTES, device, display
                 )
                 tagger = distillation.run(seed, checkpoint)
             else:
-                tagger = trainer.run(seed, device=target, checkpoint=checkpoint, callback=display)
+                tagger = trainer.run(seed, device=device, checkpoint=checkpoint, callback=display)
             polarity_trainer = PolarityTrainer(
                 tagger, trainer.train, trainer.held_out, first, corpus.silver
             )
@@ -182,7 +182,7 @@ def _train_categories(
     start: Location | None,
     preset: str | None,
     schema: Schema | None,
-    device: torch.device | None,
+    device: str,
 ) -> Tagger:
     """Add the categories of a corpus with no spans to the tagger that training would start from."""
     texts = Corpus(corpus.without_spans)
@@ -198,7 +198,7 @@ def _train_categories(
         tagger.schema = structs.replace(tagger.schema or Schema(), categories=schema.categories)
     corpus.report()
     note(f"The corpus has no spans, so they stay those of {first.name}.")
-    tagger.to(device)
+    tagger.to(find_device(device, encoder=bool(tagger.encoder)))
     tagger = with_categories(tagger, corpus, None)
     if out is not None:
         tagger.save(out)

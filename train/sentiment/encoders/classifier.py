@@ -146,7 +146,7 @@ class EncoderClassifier(nn.Module):
 
     @torch.no_grad()
     def _logits(self, states: Tensor) -> Floats:
-        return torch.cat([self(part) for part in states.split(64)]).double().cpu().numpy()
+        return torch.cat([self(part) for part in states.split(64)]).cpu().double().numpy()
 
 
 def _mean_log_likelihood(logits: Floats, labels: NDArray[np.intp]) -> float:

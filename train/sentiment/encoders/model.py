@@ -59,6 +59,7 @@ class Encoders(Method[EncodersSettings]):
     """Classifies with a small encoder, and again with a larger one where that is not confident."""
 
     Settings = EncodersSettings
+    has_encoder = True
     space = {  # noqa: RUF012
         "sure": Range(0.7, 1.0),
         "tuned_layers": Range(1, 4),

@@ -11,6 +11,7 @@ from torch.nn.functional import adaptive_avg_pool1d
 
 from goldspan.corpora import GoldspanError
 from goldspan.nets.batching import make_batches
+from goldspan.nets.devices import batch_size_on
 from goldspan.train.embeddings.encoder import Encoder
 from goldspan.train.embeddings.pieces import split_into_pieces
 from goldspan.train.settings import choose_settings
@@ -64,7 +65,8 @@ class ReviewEncoder(Encoder):
         states = torch.empty(len(rows), head + _PARTS + tail, self.width)
         summaries = torch.empty(len(rows), 2, self.width)
         lengths = np.array([len(row) for row in rows])
-        for batch in make_batches(np.zeros_like(lengths), lengths, _BATCH_PIECES):
+        size = batch_size_on(self.model.device, _BATCH_PIECES)
+        for batch in make_batches(np.zeros_like(lengths), lengths, size):
             layers = self._last_frozen([rows[number] for number in batch.sequences])
             for number, top, mean, end in zip(
                 batch.sequences, layers[-1], layers.mean(0), batch.lengths, strict=True
