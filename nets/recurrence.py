@@ -105,5 +105,5 @@ def _unfinished(lengths: Indexes) -> list[int]:
     """Return how many sequences take each step."""
     if (lengths[1:] > lengths[:-1]).any():
         raise ValueError("a batch's sequences must be sorted from the longest down")
-    counts: list[int] = np.searchsorted(-lengths, -np.arange(lengths[0])).tolist()
+    counts: list[int] = (-lengths).searchsorted(-np.arange(lengths[0])).tolist()
     return counts

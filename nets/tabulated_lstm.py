@@ -1,6 +1,7 @@
 """A trained LSTM for tagging on a CPU. The syntax, span and polarity networks all run on it."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,11 +11,28 @@ from .batching import Indexes
 from .compiling import Array
 from .recurrence import Shares, run, run_uncompiled
 
-# A batch of this many tokens fills the matrix products, and still fits the processor's cache.
-BATCH_TOKENS = 3072
 # In a short job of fewer tokens than this, loading the kernel would take far longer than it saves.
 _WORTH_COMPILING = 4000
 _DIRECTIONS = ("ahead", "back")
+
+
+class StackedWeights(NamedTuple):
+    """Holds an LSTM's weights, with the directions as their first dimension."""
+
+    inward: Array  # (directions, inputs, gates)
+    recurrent: Array  # (directions, units, gates)
+    bias: Array  # (directions, gates)
+
+
+def stack_lstm(weights: Arrays, name: str) -> StackedWeights:
+    """Collect the weights of the PaddedLSTM called `name`."""
+
+    def stack(kind: str) -> Array:
+        keys = (f"{name}.{direction}.{kind}_l0" for direction in _DIRECTIONS)
+        return np.array([weights[key] for key in keys if key in weights])
+
+    bias = stack("bias_ih") + stack("bias_hh")
+    return StackedWeights(stack("weight_ih").mT, stack("weight_hh").mT.copy(), bias)
 
 
 class TabulatedLSTM:
@@ -25,20 +43,18 @@ class TabulatedLSTM:
     """
 
     def __init__(
-        self, weights: Arrays, embeddings: Sequence[Array], tokens: int, *, summed: bool = False
+        self,
+        weights: StackedWeights,
+        embeddings: Sequence[Array],
+        tokens: int,
+        *,
+        summed: bool = False,
     ) -> None:
         """Tabulate the embeddings, whose rows are `summed` or else joined to form an input.
 
-        `weights` are those of a PaddedLSTM, and `tokens` is about how many it will read.
+        `tokens` is about how many it will read.
         """
-
-        def stack(name: str) -> Array:
-            names = (f"{direction}.{name}_l0" for direction in _DIRECTIONS)
-            return np.array([weights[each] for each in names if each in weights])
-
-        inward = stack("weight_ih").mT
-        self._recurrent = stack("weight_hh").mT.copy()
-        self._bias = stack("bias_ih") + stack("bias_hh")
+        inward, self._recurrent, self._bias = weights
         self._firsts = np.cumsum([0, *map(len, embeddings)])
         self._table = np.empty((len(inward), self._firsts[-1], inward.shape[2]), np.float32)
         self._compiled = tokens >= _WORTH_COMPILING or not interpreting.active

@@ -5,16 +5,18 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from goldspan.nets.arrays import Arrays, linear, part
+from goldspan.nets.arrays import Arrays, linear
 from goldspan.nets.batching import make_batches, split_long
 from goldspan.nets.compiling import Array
-from goldspan.nets.tabulated_lstm import BATCH_TOKENS, TabulatedLSTM
+from goldspan.nets.tabulated_lstm import TabulatedLSTM, stack_lstm
 from goldspan.nets.threads import one_blas_thread
 
 from .spelling import spelling_features
 from .tagsets import POS_TAGS
 from .tokens import Tokens
 
+# A step then has enough sentences for BLAS to reach its full speed.
+_BATCH_TOKENS = 6144
 # A text without full stops is cut, as the LSTM keeps about a kilobyte for each token of a batch.
 _LONGEST_SENTENCE = 10_000
 
@@ -40,6 +42,7 @@ class SyntaxNetwork:
             name: values if name == "words.weight" else values.astype(np.float32)
             for name, values in weights.items()
         }
+        self._lstm = stack_lstm(self.weights, "lstm")
 
     @one_blas_thread()
     def predict(self, tokens: Tokens) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
@@ -49,10 +52,10 @@ class SyntaxNetwork:
         vectors = weights["words.weight"].take(ids, 0).astype(np.float32)
         for column in buckets.T:
             vectors += spelling.take(column, 0)
-        lstm = TabulatedLSTM(part(weights, "lstm"), [vectors], len(tokens))
+        lstm = TabulatedLSTM(self._lstm, [vectors], len(tokens))
         pos, chunk = np.zeros((2, len(tokens)), dtype=np.uint8)
         bounds = split_long(tokens.sentence_bounds, _LONGEST_SENTENCE)
-        for batch in make_batches(bounds[:-1], bounds[1:], BATCH_TOKENS):
+        for batch in make_batches(bounds[:-1], bounds[1:], _BATCH_TOKENS):
             scores = linear(weights, "heads", lstm([tokens.word[batch.positions]], batch.lengths))
             places = batch.positions[batch.mask]
             pos[places] = scores[..., : len(POS_TAGS)].argmax(-1)[batch.mask]

@@ -6,7 +6,7 @@ from torch.nn.utils.rnn import pack_padded_sequence, pad_packed_sequence
 from goldspan.nets import interpreting
 from goldspan.nets.compiled_lstm import CompiledLSTM
 from goldspan.nets.lstm import PaddedLSTM
-from goldspan.nets.tabulated_lstm import TabulatedLSTM
+from goldspan.nets.tabulated_lstm import TabulatedLSTM, stack_lstm
 
 
 @pytest.mark.parametrize("kind", [PaddedLSTM, CompiledLSTM])
@@ -77,7 +77,7 @@ def test_tabulated_inputs_give_torchs_states(tokens, bidirectional, summed, monk
     parts = [embeddings[0][rows[0]], embeddings[1][rows[1]], values @ embeddings[2]]
     wanted = lstm(sum(parts) if summed else torch.cat(parts, -1), lengths)
 
-    weights = {name: each.numpy() for name, each in lstm.state_dict().items()}
+    weights = stack_lstm({f"lstm.{n}": w.numpy() for n, w in lstm.state_dict().items()}, "lstm")
     tabulated = TabulatedLSTM(weights, [e.numpy() for e in embeddings], tokens, summed=summed)
     found = torch.from_numpy(tabulated(list(rows.numpy()), lengths.numpy(), values.numpy()))
     mask = torch.arange(6)[:, None] < lengths

@@ -17,7 +17,7 @@ from goldspan.nets.arrays import (
     part,
 )
 from goldspan.nets.batching import Indexes, spread
-from goldspan.nets.tabulated_lstm import TabulatedLSTM, lstm_shapes
+from goldspan.nets.tabulated_lstm import TabulatedLSTM, lstm_shapes, stack_lstm
 from goldspan.rules.polarity.targets import POLARITIES
 from goldspan.syntax import POS_TAGS
 from goldspan.train.spans.features import Featurizer
@@ -146,7 +146,8 @@ def tabulated_scorer(
         embeddings = [embed_words(part(own, "words"), features, words)]
         embeddings += [own[f"{name}.weight"] for name in ("role", "pos", "distance")]
         embeddings.append(own["from_hints.weight"].T)
-        heads.append((own, TabulatedLSTM(part(own, "lstm"), embeddings, len(read), summed=True)))
+        lstm = TabulatedLSTM(stack_lstm(own, "lstm"), embeddings, len(read), summed=True)
+        heads.append((own, lstm))
 
     def score(group: SpanBatch) -> Logits:
         batch = gather(inputs, contexts, group, links=links)

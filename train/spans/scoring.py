@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from goldspan.nets.arrays import Arrays, Shapes, Values, linear, linear_shapes, part, to_numpy
 from goldspan.nets.batching import Batch, make_batches
 from goldspan.nets.decoding import crf_shapes
-from goldspan.nets.tabulated_lstm import TabulatedLSTM, lstm_shapes
+from goldspan.nets.tabulated_lstm import TabulatedLSTM, lstm_shapes, stack_lstm
 from goldspan.nets.threads import one_blas_thread
 from goldspan.train.weights import Weights
 
@@ -40,7 +40,7 @@ def emissions(
     if not len(found):
         return found
     # Without an encoder a batch is so little work that its overhead counts.
-    batch_tokens *= 1 if weights.encoder else 2
+    batch_tokens *= 1 if weights.encoder else 4
     if arrays := weights.arrays():
         score = _scorer(arrays, features)
     else:
@@ -67,7 +67,7 @@ def _scorer(weights: Arrays, features: Features) -> Scorer:
     embeddings += [weights[f"tags.{name}.weight"] for name in features.by_token]
     if votes is not None:
         embeddings.append(np.eye(votes.shape[1], dtype=np.float32))
-    lstm = TabulatedLSTM(part(weights, "lstm"), embeddings, len(tokens))
+    lstm = TabulatedLSTM(stack_lstm(weights, "lstm"), embeddings, len(tokens))
 
     def score(batch: Batch) -> tuple[Values, Values]:
         values = None if votes is None else votes.take(batch.positions, 0)
