@@ -1,8 +1,12 @@
-"""`goldspan label` beside its peers: label.py [quality] [polarity] [speed] [scale]"""
+"""`goldspan label` beside its peers: label.py [quality] [polarity] [speed] [sentence] [scale]"""
 
+import os
+import re
 import sys
 import time
+from itertools import islice
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from harness import (
@@ -24,7 +28,9 @@ from goldspan.corpora.scoring.polarity import score_links, score_polarity
 from goldspan.syntax import tokenize
 
 LABELS = ("Person", "Movie", "Feature", "Opinion")
-CALLS = by_mode(100, 2)
+FILM = "Tom Hanks is superb, but the plot drags for {} minutes."
+OTHER = "The room was spotless, but the bed sags."
+RUNS, CALLS = by_mode(5, 1), by_mode(300, 2)
 
 
 def skweak(source, out):
@@ -103,14 +109,17 @@ def by_sentence(review, vader):
 def speed(folder):
     source, characters = speed_input(folder)
     out = folder / "out.jsonl"
-    goldspan.Labeller()("Compiles the kernels, as the first run after installing does.")
+    for rules in ("generic", "movie"):  # Fills the caches, as the first runs after installing do.
+        goldspan.Labeller(rules).warm_up()
     # spaCy is timed before and after, in case the machine's load drifts.
     before = spacy_characters_per_second()
     rates = {
         rules: characters
         / timed(*GOLDSPAN, "label", source, "-o", out, "--workers", 1, "--rules", rules).cpu_seconds
-        for rules in ("movie", "generic")
+        for rules in ("generic", "movie")
     }
+    convert = [*GOLDSPAN, "convert", out, "-o", folder / "out.conll", "--workers", 1]
+    rates["convert to CoNLL"] = characters / timed(*convert).cpu_seconds
     spacy = (before + spacy_characters_per_second()) / 2
     if has_skweak():
         source, characters = speed_input(folder, by_mode(1000, 5))
@@ -120,28 +129,54 @@ def speed(folder):
         print_row(name, f"{rate:.0f}", rate / spacy)
 
 
-def scale(folder):
-    out = folder / "out.jsonl"
-    (folder / "one.txt").write_text("Tom Hanks is superb, but the plot drags.\n")
-    print_row("All cores", "wall s", "CPU s", "peak MB")
-    for name, inputs in {
-        "one sentence": [folder / "one.txt"],
-        "50,000 reviews": [data("imdb/train.jsonl.gz"), data("imdb/test.jsonl.gz")],
+def sentence(folder):
+    commands = {"import torch": [sys.executable, "-c", by_mode("import torch", "pass")]}
+    for name, text in (("a film sentence", FILM.format(90)), ("any other", OTHER)):
+        (source := folder / f"{len(commands)}.txt").write_text(text)
+        commands[name] = [*GOLDSPAN, "label", source, "-o", folder / "out.jsonl"]
+
+    def first_run(command):
+        with TemporaryDirectory() as empty:
+            caches = {"NUMBA_CACHE_DIR": empty, "XDG_CACHE_HOME": empty}
+            return timed(*command, env=os.environ | caches).cpu_seconds
+
+    runs = [[timed(*each).cpu_seconds for each in commands.values()] for _ in range(RUNS)]
+    seconds = dict(zip(commands, map(median, zip(*runs, strict=True)), strict=True))
+    print_row("From the command line", "CPU s", "x torch", "first run")
+    for name, command in commands.items():
+        print_row(name, seconds[name], seconds[name] / seconds["import torch"], first_run(command))
+    reviews = speed_input(folder, by_mode(100, 1))[0]
+    for name, command in {
+        "100 reviews": [*GOLDSPAN, "label", reviews, "-o", folder / "out.jsonl"],
+        "doctor": [*GOLDSPAN, "doctor"],
     }.items():
-        cost = timed(*GOLDSPAN, "label", *inputs, "-o", out)
-        print_row(name, cost.wall_seconds, cost.cpu_seconds, round(cost.peak_megabytes))
+        timed(*command)
+        print_row(name, timed(*command).cpu_seconds, "", first_run(command))
+
+    labeller, texts = goldspan.Labeller(), (r.text for r in goldspan.read_reviews(reviews))
+    labeller.warm_up()
+    print_row("With a loaded labeller", "mean ms", "median")
+    for name, sentences in {
+        "a film sentence": map(FILM.format, range(CALLS)),
+        "IMDb's sentences": (each for text in texts for each in re.split(r"(?<=[.!?]) ", text)),
+    }.items():
+        spent = []
+        for text in islice(sentences, CALLS):
+            began = time.process_time()
+            labeller(text)
+            spent.append(1000 * (time.process_time() - began))
+        print_row(name, sum(spent) / len(spent), median(spent))
+
+
+def scale(folder):
+    inputs = [data("imdb/train.jsonl.gz"), data("imdb/test.jsonl.gz")]
+    cost = timed(*GOLDSPAN, "label", *inputs, "-o", folder / "out.jsonl")
+    print_row("All cores", "wall s", "CPU s", "peak MB")
+    print_row("50,000 reviews", cost.wall_seconds, cost.cpu_seconds, round(cost.peak_megabytes))
     print_row("--help", timed(*GOLDSPAN, "--help").wall_seconds)
-    cost = timed(*GOLDSPAN, "tag", folder / "one.txt", "-o", out)
-    print_row("one sentence, tag", cost.wall_seconds, cost.cpu_seconds, round(cost.peak_megabytes))
-    for name, marker in (("labeller", goldspan.Labeller()), ("tagger", goldspan.load())):
-        marker("A first call prepares the lists.")
-        began = time.perf_counter()
-        for number in range(CALLS):
-            marker(f"Tom Hanks is superb, but the plot drags for {number} minutes.")
-        print_row(f"one sentence, loaded {name}", f"{(time.perf_counter() - began) / CALLS:.4f}")
 
 
 if __name__ == "__main__":
-    for part in chosen_parts(__doc__, quality, polarity, speed, scale):
+    for part in chosen_parts(__doc__, quality, polarity, speed, sentence, scale):
         with TemporaryDirectory() as scratch:
             part(Path(scratch))

@@ -42,15 +42,6 @@ def fill_rows(table: Array, rows: Array, truths: Array, codes: Array) -> None:
 
 
 @interpretable
-def narrow_rows(table: Array, needs: Array) -> None:
-    """For each (target, source, negated) in `needs`, AND the source row into the target."""
-    for need in range(len(needs)):
-        target, source, flip = needs[need, 0], needs[need, 1], _ALL if needs[need, 2] else _NONE
-        for column in range(table.shape[1]):
-            table[target, column] &= table[source, column] ^ flip
-
-
-@interpretable
 def find_phrases(words: Array, roots: Array, edges: Array, targets: Array, ending: Array) -> Array:
     """Walk a lexicon's trie from each token, and return (first, last, phrase) for each find."""
     found = []
@@ -68,31 +59,6 @@ def find_phrases(words: Array, roots: Array, edges: Array, targets: Array, endin
     for i in range(len(found)):
         columns[0, i], columns[1, i], columns[2, i] = found[i]
     return columns
-
-
-@interpretable
-def listed_phrases(found: Array, scores: Array, column: int) -> tuple[Array, Array, Array]:
-    """Return the first and last tokens and the scores of those finds that a list has."""
-    ranges, own, size = (
-        np.empty((2, found.shape[1]), np.intp),
-        np.empty(found.shape[1], np.float32),
-        0,
-    )
-    for i in range(found.shape[1]):
-        ranges[0, size], ranges[1, size] = found[0, i], found[1, i]
-        own[size] = scores[found[2, i], column]
-        size += 0 if np.isnan(own[size]) else 1
-    return ranges[0][:size], ranges[1][:size], own[:size]
-
-
-@interpretable
-def mark_phrases(table: Array, lists: Array, found: Array, scores: Array) -> None:
-    """For each (column of `scores`, row for length 0) in `lists`, mark where its phrases start."""
-    for i in range(found.shape[1]):
-        first, length, phrase = found[0, i], found[1, i] - found[0, i], found[2, i]
-        for each in range(len(lists) if length <= LONGEST_MATCH else 0):
-            if not np.isnan(scores[phrase, lists[each, 0]]):
-                table[lists[each, 1] + length, first >> 6] |= _ONE << np.uint64(first & 63)
 
 
 @interpretable

@@ -16,8 +16,8 @@ from goldspan.rules.keys import SpanKeys
 from goldspan.syntax import CASES, Analysis
 from goldspan.syntax.tokens import Indexes, Mask
 
-from .kernels import find_phrases, listed_phrases
-from .ranges import Ranges, distinct
+from .kernels import find_phrases
+from .ranges import NO_RANGES, Ranges, distinct
 from .wordlist import Lexicon, Scores
 
 T = TypeVar("T")
@@ -27,6 +27,7 @@ FLAG_FEATURES = ("space", "style")
 _SHORT_REVIEW_TOKENS = 20
 _SHOUTED_WORDS, _CAPITALISED_WORDS = 3, 8
 _LITTLE_WORDS = frozenset(("a", "the", "and", "but", "of", "to", "in", "is", "was", "it", "i"))
+_NO_SCORES = np.zeros(0, np.float32)
 _UPPER_CASE = CASES.index("UC")
 
 
@@ -93,9 +94,11 @@ class Shard:
 
         def compute() -> tuple[Ranges, Scores]:
             lexicon = self.lexicon.holding(list_name)
-            found, column = self.phrases_of(lexicon), lexicon.columns[list_name]
-            first, last, scores = listed_phrases(found, lexicon.phrase_scores, column)
-            return Ranges(first, last), scores
+            found = self.phrases_of(lexicon)
+            scores = lexicon.phrase_scores[found[2], lexicon.columns[list_name]]
+            if not len(rows := (~np.isnan(scores)).nonzero()[0]):
+                return NO_RANGES, _NO_SCORES
+            return Ranges(found[0][rows], found[1][rows]), scores[rows]
 
         return self.once(("phrases", list_name), compute)
 

@@ -25,7 +25,7 @@ from .pattern import (
 )
 from .shard import FLAG_FEATURES, Shard
 from .stemming import stemmer
-from .wordlist import WordList
+from .wordlist import Lexicon, WordList
 
 # Bit `b` of column `k` is about token `64 * k + b`.
 Table = NDArray[np.uint64]
@@ -75,12 +75,17 @@ class TokenPredicates:
         self._size = (first := ANY_ROW + 1 + len(test_rows)) + len(compound)
         self._compound = slice(first, self._size)
         self.token_rows |= zip(compound, count(first))
-        needs = [
-            (self.token_rows[token], test_rows[_plain(test)], test.negated)
-            for token in compound
-            for test in token.tests
+        # The first test of each token, then the second, and so on: (targets, sources, flips).
+        levels = defaultdict(list)
+        for token in compound:
+            for level, test in enumerate(token.tests):
+                levels[level].append(
+                    (self.token_rows[token], test_rows[_plain(test)], -test.negated)
+                )
+        self._levels = [
+            (targets, sources, flips.astype(np.uint64)[:, None])
+            for targets, sources, flips in (np.array(each).T.copy() for each in levels.values())
         ]
-        self._needs = np.array(needs, dtype=np.intp).reshape(-1, 3)
         self.phrase_lists = [phrase.list_name for phrase in phrases]
         # For each list with phrases: the row for length 0, and the longest's length.
         self.phrase_rows: dict[str, tuple[int, int]] = {}
@@ -103,15 +108,22 @@ class TokenPredicates:
         kernels.fill_rows(table, self._list_rows, listed, shard.form)
         for name, tests in self._closed.items():
             kernels.fill_rows(table, *tests, shard.codes(name))
-        kernels.narrow_rows(table, self._needs)
-        marked = defaultdict(list)
-        for name, (row, _) in self.phrase_rows.items():
-            lexicon = shard.lexicon.holding(name)
-            marked[lexicon].append((lexicon.columns[name], row))
-        for lexicon, lists in marked.items():
-            found = shard.phrases_of(lexicon)
-            kernels.mark_phrases(table, np.array(lists), found, lexicon.phrase_scores)
+        for targets, sources, flips in self._levels:
+            table[targets] &= table[sources] ^ flips
+        for lexicon in filter(None, (shard.lexicon, shard.lexicon.apart)):
+            self._mark_phrases(table, shard, lexicon)
         return table
+
+    def _mark_phrases(self, table: Table, shard: Shard, lexicon: Lexicon) -> None:
+        if not (found := shard.phrases_of(lexicon)).size:
+            return
+        names = [name for name in self.phrase_rows if shard.lexicon.holding(name) is lexicon]
+        columns = np.array([lexicon.columns[name] for name in names], np.intp)
+        rows = np.array([self.phrase_rows[name][0] for name in names], np.intp)
+        lengths, scores = found[1] - found[0], lexicon.phrase_scores[found[2][:, None], columns]
+        finds, lists = ((lengths <= LONGEST_MATCH)[:, None] > np.isnan(scores)).nonzero()
+        column, bit = np.divmod(found[0][finds], 64)
+        np.bitwise_or.at(table.view(np.int64), (rows[lists] + lengths[finds], column), 1 << bit)
 
 
 def features_of(pattern: Pattern) -> set[str]:

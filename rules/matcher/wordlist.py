@@ -103,7 +103,7 @@ class Lexicon:
         self._rows = _numbered(chain(*words, *numbers))
         self.scores, self.phrase_scores = _scores(words, self._rows), _scores(phrases, numbers)
         self.trie = self._trie(numbers)
-        self._apart: Lexicon | None = None
+        self.apart: Lexicon | None = None
 
     def growing(self, lists: Mapping[str, WordList]) -> "Lexicon":
         """Return a copy in which these lists have gained entries.
@@ -111,12 +111,12 @@ class Lexicon:
         They are numbered apart, so that the other lists are not indexed again.
         """
         grown = copy(self)
-        grown._apart = Lexicon(lists)
+        grown.apart = Lexicon(lists)
         return grown
 
     def holding(self, list_name: str) -> "Lexicon":
         """Return the lexicon that has the list's current entries: this one, or the one apart."""
-        return self._apart if self._apart and list_name in self._apart.columns else self
+        return self.apart if self.apart and list_name in self.apart.columns else self
 
     def rows(self, words: Iterable[str]) -> Indexes:
         """Return each word's row of `scores`."""
@@ -125,7 +125,7 @@ class Lexicon:
     def current_scores(self, rows_in: Callable[["Lexicon"], Indexes]) -> Scores:
         """Return the scores (words, lists) of some words, given their rows in any lexicon."""
         scores = self.scores.take(rows_in(self), 0)
-        if apart := self._apart:
+        if apart := self.apart:
             columns = [self.columns[name] for name in apart.columns]
             scores[:, columns] = apart.scores.take(rows_in(apart), 0)
         return scores
