@@ -12,6 +12,7 @@ from packaging.requirements import Requirement
 
 from goldspan.corpora.errors import how_to_install
 from goldspan.corpora.results import Result, frame_of
+from goldspan.nets import interpreting
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -60,7 +61,6 @@ class Diagnosis(Result, Struct):
 def doctor(download: Collection[str] = ()) -> Diagnosis:
     """Check which extras are installed, and whether the bundled models run.
 
-    Running the models also compiles their kernels, so the next command starts quickly.
     `download` names bundled taggers whose encoders are fetched and tried too.
     """
     needs = [Requirement(line) for line in metadata.requires("goldspan") or ()]
@@ -70,9 +70,10 @@ def doctor(download: Collection[str] = ()) -> Diagnosis:
     packages = {need.name: _version(need.name) for group in groups.values() for need in group}
     findings = [_check_group(name, group, packages) for name, group in groups.items()]
     trials: dict[str, Callable[[], tuple[str, str]]] = {"rules": _label, "tagger": _tag}
-    trials |= {"device": _device, "Label Studio": _studio}
+    trials |= {"compiler": _compiler, "device": _device, "Label Studio": _studio}
     trials |= {name: partial(_tag, name) for name in download}
-    findings += [_try(name, trial) for name, trial in trials.items()]
+    with interpreting.while_short():
+        findings += [_try(name, trial) for name, trial in trials.items()]
     return Diagnosis(
         metadata.version("goldspan"),
         platform.python_version(),
@@ -132,6 +133,12 @@ def _tag(model: str | None = None) -> tuple[str, str]:
 
 def _found(spans: int, who: str) -> tuple[str, str]:
     return "ok" if spans else "broken", f"{who} finds {spans} spans in a test sentence"
+
+
+def _compiler() -> tuple[str, str]:
+    import numba  # It refuses a numpy that is too new for it.
+
+    return "ok", f"numba {numba.__version__} compiles the kernels once, on the first long input"
 
 
 def _device() -> tuple[str, str]:

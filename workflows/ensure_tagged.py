@@ -199,7 +199,8 @@ class Tagging:
         source = self.source
         assert source is not None
         job = _Complete(source, source if source.gives_polarity else plain_rules())
-        job.polarity.warm_up()
+        if job.polarity is not source:  # `map_shards` warms up only the source.
+            job.polarity.warm_up()
         unread: Counter[str] = Counter()
         unanswered = 0
         with (

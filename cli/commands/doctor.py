@@ -2,7 +2,7 @@
 
 import click
 
-from goldspan.cli.output import json_option, note, print_json, print_table
+from goldspan.cli.output import json_option, print_json, print_table
 
 
 @click.command()
@@ -17,7 +17,6 @@ def doctor(download: tuple[str, ...], as_json: bool) -> None:
     """Say what is installed and what is missing."""
     from goldspan.workflows.doctor import doctor as diagnose
 
-    note("Trying the bundled models. The first run compiles them, which can take a minute.")
     found = diagnose(download)
     if as_json:
         print_json(found)
