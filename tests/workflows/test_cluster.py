@@ -70,6 +70,19 @@ def test_python_rules_travel_to_the_workers(client, cli, tmp_path):
     assert '"label":"Away"' in cli("label", "-", "-o", "-", *options, stdin="Fine.").stdout
 
 
+def test_workers_with_too_little_memory_are_refused_before_they_die(client):
+    def limit(size):
+        client.run(lambda dask_worker: setattr(dask_worker.memory_manager, "memory_limit", size))
+
+    limit(10**11)
+    try:
+        with pytest.raises(goldspan.GoldspanError, match=r"100.0 GB, too little.*limit 121GB"):
+            cluster._check_memory(client, 3 * 10**10)
+        cluster._check_memory(client, 10**10)
+    finally:
+        limit(0)
+
+
 def test_a_missing_scheduler_is_one_line(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as closed:

@@ -7,15 +7,19 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from functools import lru_cache, partial
 from importlib.metadata import version
+from io import BytesIO
+from math import ceil
 from typing import Any
 
 from goldspan.corpora import GoldspanError, Review
 from goldspan.corpora.errors import import_extra
 from goldspan.corpora.files.locations import shown
 
-from .jobs import Job, Pool, UnsendableError, pack_job
+from .jobs import Job, Pool, UnsendableError, pack_job, unpack_job
 
 _CONNECT_SECONDS, _FIRST_WORKER_SECONDS = 10, 300
+# A worker holds a job as it came, as Dask's result and unpacked.
+_COPIES_OF_JOB = 4
 # A job keeps caches and sets torch's threads, so a worker's threads take turns.
 _ONE_AT_A_TIME = threading.Lock()
 
@@ -27,9 +31,10 @@ def cluster_pool(job: Job[Any], address: str) -> Iterator[Pool]:
     import dask
 
     try:
-        content = pack_job(job)
+        pack_job(job, file := BytesIO())
     except UnsendableError as error:
         raise GoldspanError(f"Leave out --scheduler: {error}.") from None
+    content = file.getvalue()
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -51,6 +56,7 @@ def cluster_pool(job: Job[Any], address: str) -> Iterator[Pool]:
             workers = set(client.nthreads())
             if workers - checked:
                 _check_workers(client)
+                _check_memory(client, len(content))
                 checked.update(workers)
             return 2 * len(workers) + 2
 
@@ -86,6 +92,19 @@ def _check_workers(client: Any) -> None:
             raise GoldspanError(f"The worker {worker} has {has}. Install {own} on every worker.")
 
 
+def _check_memory(client: Any, size: int) -> None:
+    """Refuse workers that an encoder would kill, since Dask would restart them for ever."""
+    limits = client.run(
+        lambda dask_worker: dask_worker.memory_manager.memory_limit, on_error="ignore"
+    )
+    for worker, limit in limits.items():
+        if limit and limit < _COPIES_OF_JOB * size:
+            raise GoldspanError(
+                f"The worker {worker} may use {limit / 1e9:.1f} GB, too little for this model. "
+                f"Start each with --memory-limit {ceil(_COPIES_OF_JOB * size / 1e9) + 1}GB."
+            )
+
+
 def _run(shard: bytes, job: bytes) -> Any:
     with _ONE_AT_A_TIME:
         return _unpacked(job)(pickle.loads(shard))
@@ -93,4 +112,4 @@ def _run(shard: bytes, job: bytes) -> Any:
 
 @lru_cache(maxsize=1)
 def _unpacked(job: bytes) -> Any:
-    return pickle.loads(job)
+    return unpack_job(job)

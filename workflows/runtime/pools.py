@@ -2,7 +2,6 @@
 
 import multiprocessing
 import os
-import pickle
 import signal
 import sys
 import tempfile
@@ -23,7 +22,7 @@ from goldspan.corpora.notes import note
 from goldspan.corpora.shards import shards
 from goldspan.nets import interpreting
 
-from .jobs import Job, Pool, UnsendableError, pack_job
+from .jobs import Job, Pool, UnsendableError, pack_job, unpack_job
 from .resuming import ShardStore
 
 if TYPE_CHECKING:
@@ -123,13 +122,13 @@ def _saved(job: Job[T], stack: ExitStack) -> Path | None:
 
     Sent down a pipe, a large job would block for ever if a worker died on starting.
     """
+    path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="goldspan-")), "job")
     try:
-        packed = pack_job(job)
+        with path.open("wb") as file:
+            pack_job(job, file)
     except UnsendableError as error:
         note(f"Working in one process, since {error}.")
         return None
-    path = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="goldspan-")), "job")
-    path.write_bytes(packed)
     return path
 
 
@@ -144,7 +143,7 @@ def _start_worker(job: Job[Any] | Path) -> None:
     global _job
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C.
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    _job = pickle.loads(job.read_bytes()) if isinstance(job, Path) else job
+    _job = unpack_job(job) if isinstance(job, Path) else job
 
 
 def _end_with_parent() -> None:
