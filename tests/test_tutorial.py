@@ -18,6 +18,12 @@ ROOT = Path(__file__).parents[1]
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL]
 FENCE = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+SCRIPT_OPTIONS = {
+    option
+    for folder in ("benchmarks", "recipes")
+    for script in (ROOT / folder).rglob("*.py")
+    for option in re.findall(r'add_argument\(\s*"(--[\w-]+)"', script.read_text(encoding="utf-8"))
+}
 
 every_page = pytest.mark.parametrize(
     "page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix()
@@ -97,8 +103,7 @@ def wrong_commands(text):
         first = quoted.split()[0] if quoted.strip() else ""
         if quoted.startswith("goldspan "):
             lines.append(quoted.removeprefix("goldspan "))
-        # `--quick` is an option of the recipes and benchmarks.
-        elif first in main.commands or re.match(r"--(?!quick$)[a-z]", first):
+        elif first in main.commands or (re.match("--[a-z]", first) and first not in SCRIPT_OPTIONS):
             lines.append(quoted)
     wrong = []
     for line in lines:
@@ -113,7 +118,8 @@ def wrong_commands(text):
 
 @every_page
 def test_the_commands_shown_exist_with_their_options(page):
-    assert not wrong_commands(read(page))
+    # An upgrade step may say to drop an option that is gone.
+    assert not wrong_commands(re.sub(r"Drop `--[\w-]+`", "", read(page)))
 
 
 def test_a_wrong_command_or_option_is_noticed():
