@@ -168,4 +168,5 @@ def test_long_reviews_go_through(capped, tmp_path):
         ]
     )
     assert [code for code, _ in results] == [0] * 8, results
-    assert (tmp_path / "out.html").read_text().count("<mark") > 40_000
+    # The page's script draws the longest review, from spans that are stored as [start, end, ...].
+    assert len(re.findall(r"\[\d+,\d+,\d+[],]", (tmp_path / "out.html").read_text())) > 50_000

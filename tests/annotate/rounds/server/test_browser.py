@@ -179,7 +179,8 @@ def test_a_schemas_labels_and_categories_in_three_scripts(studio, api, tmp_path,
     status = open_round(tmp_path / "tagged.jsonl", folder, [email], blind=0, schema=schema)
     sign_up(studio, email)
     editor = Editor(page, studio, email, status.people[0].link)
-    guideline, side = (page.locator(one).first for one in (".gs-side h4", ".gs-side"))
+    side = page.locator(".gs-side")
+    guideline = side.get_by_text(schema["guideline"])
     ends = [box["x"] + box["width"] for box in (guideline.bounding_box(), side.bounding_box())]
     assert ends[0] == pytest.approx(ends[1], abs=2)  # Arabic begins at the right.
     for number in (1, 2, 3):
