@@ -1,5 +1,6 @@
 """A fast tagger runs in numpy. These tests hold that to what its torch modules compute."""
 
+import pickle
 import subprocess
 import sys
 
@@ -68,6 +69,23 @@ def test_numpy_and_torch_give_the_same_scores(bundled, variant, monkeypatch):
     for found, wanted in zip(in_numpy, scores(), strict=True):
         assert found.size
         np.testing.assert_allclose(found, wanted, atol=2e-5)
+
+
+def test_the_polarity_network_follows_its_weights_to_another_device():
+    """torch's `meta` device refuses to mix with the CPU's tensors, as CUDA does."""
+    tagger = load("reviews")
+    reviews = [tagger(TEXTS[0])]
+    inputs = tagger.polarity.inputs(reviews, *tagger.featurize_with_spans(reviews))
+    tagger.to("meta")
+    assert tagger.weights.arrays() is None and tagger.max_workers == 1
+    network, contexts = tagger.polarity.network.train(), inputs.contexts(20)
+    (group,) = network.groups(contexts, np.arange(len(inputs.table)), 1000)
+    scores = network(inputs, contexts, group, links=True)
+    assert scores.link.numel() and all(each.is_meta for each in scores)
+
+
+def test_a_loaded_tagger_can_be_handed_to_a_spawned_worker(bundled):
+    assert pickle.loads(pickle.dumps(bundled))(TEXTS) == bundled(TEXTS)
 
 
 def test_a_change_to_the_torch_module_counts():
