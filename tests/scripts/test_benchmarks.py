@@ -29,7 +29,7 @@ RUNS = {
     "general.py test": "mean",
     "general.py choices": "pack adapted, shift -0.25",
     "general.py speed": "reviews_Musical",
-    "kernels.py": "np.searchsorted",
+    "compiled.py": "np.searchsorted",
     "label.py quality": "Laptops",
     "label.py polarity": "14lap",
     "label.py speed": "generic",

@@ -1,6 +1,6 @@
 """What each hand-written kernel saves: a whole job with it, and with a library in its place.
 
-python benchmarks/kernels.py [training] [tagging] [sentiment]
+python benchmarks/compiled.py [training] [tagging] [sentiment]
 
 Times are CPU seconds in one process, without start-up.
 """
