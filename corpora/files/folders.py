@@ -6,9 +6,10 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 _BESIDE_ACLIMDB = re.compile(r"urls_(?:pos|neg|unsup)\.txt|imdbEr\.txt|imdb\.vocab|\w+Bow\.feat")
-# The settings of brat, and what Hugging Face's `datasets` saves beside the data.
+# The settings of brat, and what Hugging Face's `datasets` and Windows save beside the data.
 _SETTINGS = re.compile(
     r"(?:annotation|visual|tools|kb_shortcuts)\.conf|dataset_(?:infos?|dict)\.json"
+    r"|Thumbs\.db|[Dd]esktop\.ini"
 )
 # What Spark, Hadoop and Dask leave beside their parts.
 _MARKER = re.compile(

@@ -1,7 +1,9 @@
 """Hands a round's tasks out as plain records, and takes exports and labelled files back in."""
 
+import json
 import re
 from collections import Counter
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
@@ -10,18 +12,20 @@ import msgspec
 from msgspec.structs import replace
 
 from goldspan.annotate.label_studio.results import to_result
+from goldspan.annotate.rounds.attribution import attribute_answers
 from goldspan.annotate.rounds.label_config import DISPUTE_KEY
-from goldspan.annotate.rounds.prelabels import as_prefilled
 from goldspan.annotate.rounds.pull import pull_files
 from goldspan.annotate.rounds.push import link_of
 from goldspan.annotate.rounds.store import EXPORTS, AnnotationVersion, Assignment, Round
-from goldspan.corpora import GoldspanError, InputError, Review, Span, output_format, read_reviews
+from goldspan.corpora import GoldspanError, InputError, Review, read_reviews
 from goldspan.corpora.files.folders import data_files
 from goldspan.corpora.files.sources import open_sources
-from goldspan.corpora.files.written import files_in, read_checksums, update_folder
-from goldspan.corpora.notes import warn_counts
+from goldspan.corpora.files.written import files_in, is_unedited, read_checksums, update_folder
+from goldspan.corpora.notes import Tell, muted, telling, warn, warn_counts
 from goldspan.corpora.provenance import QUOTED, find_silver
+from goldspan.corpora.readers.absa.aspects import JOINED
 from goldspan.corpora.readers.label_studio.tasks import ResultItem
+from goldspan.corpora.record import FORMAT_VERSION
 from goldspan.corpora.schema import Definition, check_corpus
 from goldspan.corpora.spacing import onto_text, squeezed
 
@@ -29,6 +33,7 @@ from .folder import ANSWERS, TASKS, Project
 
 # In the annotation log, marks an answer that came in a labelled file.
 _FROM_FILE = "file"
+_SHOWN = ("label", "polarity", "category", "start", "end")
 _Key = tuple[Round, str, bool, str]  # The round, the person, whether a ruling, and the review.
 
 
@@ -43,31 +48,40 @@ def write_task_files(project: Project, round_: Round) -> None:
     written = read_checksums(folder)
     for assignment in round_.plan.assignments:
         if link := link_of(round_, assignment):
-            name, tasks = task_file(round_, link), _tasks(round_, assignment)
-            content = output_format(name).encode(tasks).data
+            name, content = task_file(round_, link), "".join(_tasks(round_, assignment)).encode()
             if written.get(name) != sha256(content).hexdigest() or not (folder / name).exists():
                 update_folder(folder, {name: content})
+            elif not is_unedited(folder / name, written[name]) and _is_due(round_, assignment):
+                warn(f"{folder / name} was edited. It counts once it is in {ANSWERS}/.")
     (project.folder / ANSWERS).mkdir(exist_ok=True)
 
 
-def _tasks(round_: Round, assignment: Assignment) -> list[Review]:
-    """Make records with nothing that sways: no id, rating, source or confidence."""
+def _is_due(round_: Round, assignment: Assignment) -> bool:
+    return bool(attribute_answers(round_).due(assignment))
+
+
+def _tasks(round_: Round, assignment: Assignment) -> Iterator[str]:
+    """Make lines to edit by hand, with nothing that sways: no id, rating, source or confidence.
+
+    They have no links, whose indexes would point elsewhere once a span is added or removed.
+    """
     reviews = round_.disputes if assignment.supervisor else round_.sample
-    blind, tasks = round_.blind(assignment), []
+    blind = round_.blind(assignment)
     for number, key in enumerate(assignment.reviews, 1):
         review = reviews[key]
         task = Review(id=str(number), text=review.text, annotator=assignment.annotator)
-        if key not in blind:
-            review = review if assignment.supervisor else as_prefilled(review, round_.plan.links)
-            task.spans = [
-                Span(one.start, one.end, one.label, one.polarity, category=one.category)
-                for one in review.spans or ()
-            ]
-            task.links, task.aspect_categories = review.links, review.aspect_categories
         if assignment.supervisor:
             task.meta = {DISPUTE_KEY: (review.meta or {}).get(DISPUTE_KEY)}
-        tasks.append(task)
-    return tasks
+        if key not in blind:
+            task.aspect_categories = review.aspect_categories
+        line = {"v": FORMAT_VERSION, **msgspec.to_builtins(task)}
+        if key not in blind:
+            line["spans"] = [
+                {"text": one.text}
+                | {name: value for name in _SHOWN if (value := getattr(one, name)) is not None}
+                for one in review.spans or ()
+            ]
+        yield json.dumps(line, ensure_ascii=False) + "\n"
 
 
 def collect_files(project: Project) -> None:
@@ -121,7 +135,12 @@ def _read_labelled(
         squeezed(one.text): (round_, one) for round_ in rounds for one in round_.sample.values()
     }
     answers: dict[_Key, list[ResultItem]] = {}
-    records = [record for record in read_reviews(path) if record.spans is not None]
+    lines: list[str] = []
+    records = _records(path, tell=lines.append)
+    if not records:
+        lines.append("it holds no review with spans, so it answers nothing.")
+    for line in (line for line in lines if JOINED not in line):
+        warn(f"{path}: {line.removeprefix('Note: ')}")
     for span in (span for record in records for span in record.spans or ()):
         # Quoting a span's words is how people mark it by hand.
         span.source = None if span.source == QUOTED else span.source
@@ -148,9 +167,23 @@ def _read_labelled(
     return answers
 
 
+@telling
+def _records(path: Path, *, tell: Tell) -> list[Review]:
+    """Read a file's labelled records. `next` has none of the options that the readers advise."""
+    try:
+        with muted():
+            return [record for record in read_reviews(path) if record.spans is not None]
+    except InputError as error:
+        if "--encoding" not in error.problem:
+            raise
+        problem = "this is not UTF-8. Save it as UTF-8 (in Excel, as .xlsx), or move it away."
+        raise InputError(problem, error.path, error.line) from None
+
+
 def _author(round_: Round, clues: list[str], ruling: bool, path: Path) -> str:
-    """Find whose name, or address up to its @, stands in the first of the `clues` that has one."""
+    """Find whose name, or address up to its @, stands in the `clues`, which must not disagree."""
     people = [one.annotator for one in round_.plan.assignments if one.supervisor == ruling]
+    named: list[str] = []
     for clue in clues:
         words = _words(clue)
         lengths = {
@@ -160,8 +193,14 @@ def _author(round_: Round, clues: list[str], ruling: bool, path: Path) -> str:
             if _words(form) in words
         }
         found = [person for person in lengths if lengths[person] == max(lengths.values())]
-        if len(found) == 1:
-            return found[0]
+        named += found if len(found) == 1 else ()
+    if len(set(named)) > 1:  # A copy of a colleague's file would replace that colleague's answers.
+        raise InputError(
+            f"the file is named after {named[1]}, and its `annotator` is {named[0]}. Correct one.",
+            path,
+        )
+    if named:
+        return named[0]
     if len(people) == 1 and not clues[0]:
         return people[0]
     role = "supervisors" if ruling else "annotators"

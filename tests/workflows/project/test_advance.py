@@ -322,3 +322,30 @@ def test_a_language_model_gets_no_test_review_as_an_example_and_never_tags_all(
     for request in map(str, server.bodies):
         assert REVIEWS[-1].text in request and sum(text in request for text in test) == 1
     assert advance_project(trained).done == []
+
+
+def test_a_task_file_can_be_corrected_by_hand_and_its_faults_name_it(project):
+    edit(project, team=["ana", "ben"], source="generic")
+    advance_project(project)
+    given, done = project / "tasks/round-1-ana.jsonl", project / "answers/round-1-ana.jsonl"
+    task = next(one for one in map(json.loads, given.read_text().splitlines()) if one.get("spans"))
+    words = [span["text"] for span in task["spans"]]
+    task["spans"][0] = {"text": "no such words", "label": "Feature"}
+    given.write_text(json.dumps(task))
+    (project / "answers/notes.txt").write_text("Back on Monday.")
+    (project / "answers/Thumbs.db").write_bytes(b"\xd0\xcf\x11\0")
+    assert not advance_project(project, tell=(said := []).append).done
+    assert [Path(line.split()[0]).name for line in said] == ["notes.txt:", given.name]
+
+    shutil.move(given, done)
+    advance_project(project, tell=(said := []).append)
+    assert f"{done}: spans dropped, since their words are not in the text: 1" in said
+    (vote,) = goldspan.load_answers(project / "rounds/round-1").votes
+    assert [span.text for span in vote.spans] == words[1:] != []
+
+    done.rename(copy := done.with_name("round-1-ben.jsonl"))
+    with pytest.raises(GoldspanError, match="named after ben, and its `annotator` is ana"):
+        advance_project(project)
+    copy.write_text(json.dumps(task), encoding="utf-16")
+    with pytest.raises(GoldspanError, match="Save it as UTF-8"):
+        advance_project(project)
