@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 # Names the row that sums up the others.
 ALL = "(all)"
+# Goes before the name of a user's column that one of goldspan's has too, such as `label`.
+META_PREFIX = "meta."
 _SCALARS = {str, int, float, bool}
 _LONGEST_VALUE, _LONGEST_REPR = 60, 280
 # The fields that stand for a record inside another one's `repr`.
@@ -69,11 +71,19 @@ class RowIndex:
     """Remembers which row of the user's DataFrame or Series each review was read from."""
 
     index: Any
+    # Its columns of dates and durations, which a review holds as text.
+    dates: Any
     # Positions in `index`, by a review's id and annotator.
     positions: dict[tuple[str, str | None], int] = dataclasses.field(default_factory=dict)
 
+    @classmethod
+    def of(cls, data: Any) -> Self:
+        """Describe a DataFrame or Series."""
+        frame = data if data.ndim == 2 else data.to_frame()
+        return cls(data.index, frame.loc[:, [dtype.kind in "mM" for dtype in frame.dtypes]])
+
     def label(self, frame: "DataFrame") -> "DataFrame":
-        """Give a frame with an `id` column the user's index, if all its reviews came from there."""
+        """Give a frame with an `id` the user's index and dates, if all its rows came from there."""
         people = frame["annotator"].fillna("") if "annotator" in frame else [""] * len(frame)
         keys = zip(frame["id"], (person or None for person in people), strict=True)
         found = [self.positions.get(key) for key in keys]
@@ -81,7 +91,12 @@ class RowIndex:
             return frame
         index = self.index.take(found)
         # pandas refuses to group by a name that the index and a column share.
-        return frame.set_axis(index.rename(None) if index.name in frame else index)
+        frame = frame.set_axis(index.set_names([None if n in frame else n for n in index.names]))
+        for name, dates in self.dates.take(found).items():
+            own = next((n for n in (f"{META_PREFIX}{name}", name, "time") if n in frame), None)
+            if own and list(frame[own].isna()) == list(dates.isna()):
+                frame[own] = dates.array
+        return frame
 
 
 class Results(Result, list[T]):

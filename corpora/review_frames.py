@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from .errors import GoldspanError
-from .results import column_of, frame_of
+from .results import META_PREFIX, column_of, frame_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-# Goes before the name of a user's column that one of goldspan's has too, such as `label`.
-META_PREFIX = "meta."
 _TEXT, _WHOLE, _REAL = str | None, int | None, float | None
 _SPAN = {
     **dict.fromkeys(("span", "label", "polarity", "category", "opinion"), _TEXT),

@@ -115,7 +115,7 @@ class AspectCorpus:
         prints: set[bytes] = set()
         placed: set[tuple[bytes, int]] = set()
         for review in reviews:
-            if not review.text:
+            if not review.text.strip():
                 continue
             name, mark = item_of(review), fingerprint(review)
             item = -1 if name is None else self.items.setdefault(name, len(self.items))

@@ -63,7 +63,7 @@ def as_inputs(inputs: Inputs, *, texts: bool = False) -> ResolvedInputs:
             found.append(part)
             continue
         name = f"the {type(part).__name__}" if is_pandas(part) else "the reviews"
-        rows = RowIndex(part.index) if is_pandas(part) else getattr(inputs, "rows", None)
+        rows = RowIndex.of(part) if is_pandas(part) else getattr(inputs, "rows", None)
         name += f" (input {len(found) + 1})" * bool(found)
         found.append(InMemory(part, name, rows if isinstance(rows, RowIndex) else None))
     return found

@@ -6,7 +6,7 @@ from typing import Any
 from goldspan.corpora.errors import GoldspanError, InputError
 from goldspan.corpora.options import ReadOptions
 from goldspan.corpora.record import Review
-from goldspan.corpora.review_frames import META_PREFIX
+from goldspan.corpora.results import META_PREFIX
 
 from . import Entries
 from .fields import ReviewMaker

@@ -190,3 +190,23 @@ def test_spans_give_their_words_however_the_review_was_made():
 def test_pandas_is_imported_only_for_a_frame():
     code = "import goldspan, sys; next(goldspan.read_reviews(['A b.']))._repr_html_(); "
     subprocess.run([sys.executable, "-c", code + "assert 'pandas' not in sys.modules"], check=True)
+
+
+def test_dates_stay_dates_and_no_level_of_the_index_hides_a_column():
+    days = pd.to_datetime(["2021-03-04", None])
+    given = {"text": ["Good.", "Bad."], "item": ["a", "b"], "date": days.tz_localize("Asia/Tokyo")}
+    df = pd.DataFrame(given | {"end": days, "stay": days - days, "never": pd.NaT})
+    reviews = Results(stream := read_reviews(df), Review, stream.rows)
+    frame = reviews.to_frame()
+    for ours, theirs in (("time", "date"), ("meta.end", "end"), ("stay", "stay")):
+        assert frame[ours].equals(df[theirs])
+    assert list(read_reviews(frame)) == reviews
+    frame = read_reviews(df.set_index(["item", "stay"])).to_frame()
+    assert frame.groupby("item").size().to_dict() == {"a": 1, "b": 1}
+
+
+@pytest.mark.parametrize("more", [{}, {"polarity": ["negative", None]}])
+def test_a_table_of_spans_without_offsets_keeps_their_labels(more):
+    table = {"text": "The bed sags.", "span": ["bed", "sags"], "label": ["Room", "Opinion"]}
+    (review,) = read_reviews(pd.DataFrame(table | more))
+    assert [(one.text, one.label) for one in review.spans] == [("bed", "Room"), ("sags", "Opinion")]

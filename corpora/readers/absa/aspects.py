@@ -31,6 +31,7 @@ _PARTS = {
         "feature",
     ),
     "polarity": ("polarity", "sentimentpolarity", "aspectpolarity", "sentiment", "label"),
+    "label": ("label",),
     "category": ("aspectcategory", "category"),
     "opinion": ("opinionterm", "opinion"),
     "start": ("from", "start", "fromindex", "startoffset"),
@@ -104,6 +105,9 @@ def _polarity(given: object, column: str, conversion: Conversion) -> str:
 def _columns(names: tuple[str, ...]) -> dict[str, str]:
     by_key = {column_key(str(name)): name for name in names}
     found = {part: [by_key[k] for k in keys if k in by_key] for part, keys in _PARTS.items()}
+    # Beside an aspect, `label` may be the review's class, and in SetFit's tables it is a polarity.
+    if not (found["start"] or ("span" in by_key and not found["ordinal"])):
+        del found["label"]
     return {part: names[0] for part, names in found.items() if names}
 
 
@@ -167,10 +171,11 @@ def _aspect(item: Mapping[str, Any], columns: dict[str, str], conversion: Conver
                 )
             numbers[part] = int(float(given[part]))
     polarity = _polarity(given.get("polarity"), columns.get("polarity", ""), conversion)
-    label = "Feature"
-    is_name = _words(polarity) and not (polarity.lower() in POLARITIES or polarity[-1].isdigit())
-    if is_name and column_key(columns["polarity"]) == "label" and "start" in columns:
-        label, polarity = polarity, ""
+    label = _polarity(given.get("label"), columns.get("label", ""), conversion)
+    if not _words(label) or label.lower() in POLARITIES or label[-1].isdigit():
+        label = "Feature"
+    elif columns["label"] == columns["polarity"]:
+        polarity = ""
     return RawAspect(
         given.get("term", "") if "term" in columns else None,
         polarity,
