@@ -6,7 +6,7 @@ from functools import partial
 from os import fspath
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,6 +25,9 @@ from goldspan.train.tuning.search import Search, Subject
 
 from .runtime.devices import check_device, find_device
 from .sources import Model, Rules
+
+if TYPE_CHECKING:
+    from .recommend.sentiment import Sentiment
 
 __all__ = ["tune_recommender", "tune_sentiment", "tune_tagger", "tuned_settings"]
 
@@ -181,6 +184,7 @@ def tune_recommender(
     k: int = 10,
     rules: "Rules | None" = None,
     model: "Model | None" = None,
+    sentiment: "Sentiment | None" = None,
     groups: Location | Mapping[str, str] | None = None,
     items: Any = None,
     tuples: Inputs = (),
@@ -201,6 +205,7 @@ def tune_recommender(
     from .ensure_tagged import Tagging
     from .recommend.holdout import Holdout, PreparedSplit
     from .recommend.inputs import read_interactions
+    from .recommend.sentiment import with_sentiment
 
     kind, rating = recommenders.method_class(method), metric in ("rmse", "mae")
     subject = Subject(
@@ -213,7 +218,7 @@ def tune_recommender(
     )
     data, tuples = as_inputs(data), as_inputs(tuples)
     items = None if items is None else as_inputs(items)
-    paths = input_paths([*data, *(items or ()), *tuples])
+    paths = input_paths([*data, *(items or ()), *tuples, sentiment])
     search = _search(subject, SearchPlan(ranges, trials, minutes, sampler, seed), out, paths)
     _check_share(dev_share)
     if rating and not kind.rates:
@@ -223,7 +228,7 @@ def tune_recommender(
     source = Tagging(rules, model).source
     found = read_interactions(data, options, items=items, tuples=tuples)
     holdout = Holdout(
-        found,
+        with_sentiment(found, sentiment, options),
         split,
         dev_share,
         source,

@@ -67,6 +67,14 @@ def test_evaluate_takes_them_too(cli, saved):
     assert any("sentiment model was trained on" in note for note in result["notes"])
 
 
+def test_tune_takes_them_too(cli, saved, tmp_path):
+    command = ("tune", "recommender", saved / "reviews.jsonl", "-o", tmp_path / "tuned.json")
+    result = cli(*command, "--trials", 1, "--sentiment", "moood", code=1)
+    assert "No review has a sentiment score in 'moood'" in result.stderr
+    cli(*command, "--trials", 1, "--sentiment", "mood")
+    assert goldspan.tuned_settings(tmp_path / "tuned.json", "recommender")[0] == "blend"
+
+
 @pytest.mark.parametrize(
     ("source", "message"),
     [("moood", "No review has a sentiment score in 'moood'"), ("verdict", "from -1 .negative")],
