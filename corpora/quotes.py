@@ -121,7 +121,7 @@ def find_quote(text: str, quote: str) -> list[Place]:
     """
     places = _occurrences(text, quote)
     whole = [place for place in places if not any(inside_word(text, at) for at in place)]
-    words = len(quote.split())
+    words = len(quote.replace("\\n", " ").split())
     return whole or [(start, end) for start, end in places if len(text[start:end].split()) <= words]
 
 

@@ -123,7 +123,7 @@ def _metrics(totals: Floats) -> Floats:
     shares, agreeing, ratings, coinciding = np.moveaxis(totals, 1, 0)
     items, pooled = shares.sum(1, keepdims=True), ratings.sum(1)
     prevalence = shares / items
-    observed, chance = (agreeing / items).sum(1), (prevalence**2).sum(1)
+    observed, chance = agreeing.sum(1) / shares.sum(1), (prevalence**2).sum(1)
     kappa = (observed - chance) / (1 - chance)
     alpha = 1 - (pooled - 1) * (pooled - coinciding.sum(1)) / (pooled**2 - (ratings**2).sum(1))
     each = 1 - (shares - agreeing) / (shares * (1 - prevalence))

@@ -11,7 +11,7 @@ from goldspan.corpora.aspects.boilerplate import passage_at
 from goldspan.corpora.mentions import quote_bounds
 from goldspan.corpora.privacy import private_terms
 from goldspan.corpora.quotes import find_quote
-from goldspan.recommend.explain.preferences import _whole_words
+from goldspan.recommend.explain.words import whole_words
 from goldspan.reports.highlight import Palette
 from goldspan.reports.links import link_diagrams
 from goldspan.reports.terminal import format_table
@@ -115,7 +115,7 @@ def test_an_english_word_does_not_make_chinese_reviews_about_films():
      ("कमर", "कमरा", False), ("gore", "gored", False)],
 )  # fmt: skip
 def test_an_avoided_word_is_found_as_its_script_writes_it(word, text, found):
-    assert bool(_whole_words([word]).search(text)) == found
+    assert bool(whole_words([word]).search(text)) == found
 
 
 def test_english_rules_do_not_group_other_languages():
