@@ -46,6 +46,9 @@ def world(tmp_path_factory):
         answers = [replace(one, annotator=name) for one in bare[:9] for name in ("ann01", "ann02")]
         write_reviews(answers, "answers.jsonl")
         run(f"train gold.jsonl -o model --rules pack {TINY}")
+        run("label gold.jsonl -o other.jsonl --rules pack --workers 1")
+        run("init project --from gold.jsonl --source none --offline")
+        run("next project")
         run("sentiment train gold.jsonl -o mood --method tfidf")
         run("recommend fit gold.jsonl -o recommender --method popularity")
         run("catalog import names.csv -o catalog")

@@ -21,6 +21,8 @@ WRITERS = [
         for suffix in ("json", "conll.gz", "csv", "parquet", "spacy")
     ),
     ("tag {0} -o {1} --model @model", "gold.jsonl", "out.jsonl"),
+    ("merge {0} @other.jsonl -o {1}", "gold.jsonl", "out.jsonl"),
+    ("status @project --html {1}", None, "out.html"),
     ("split {0} -o {1}", "gold.jsonl", "out"),
     ("show {0} --html {1}", "gold.jsonl", "out.html"),
     ("agree {0} --html {1}", "answers.jsonl", "out.html"),
