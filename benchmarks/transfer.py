@@ -8,6 +8,7 @@ python benchmarks/transfer.py semeval16 es|nl|ru                all of it, defau
 
 Figures are exact-span F1 on the test parts. The first three start from the models of a fold, which
 never saw the set's domain or language. The last two start from the bundled models, as a user does.
+Their CPU seconds are those of training, and `kept` is the share of its change that was kept.
 """
 
 import random
@@ -113,7 +114,7 @@ def few_records(given, preset):
 
 
 def whole_set(given, preset, train, test):
-    print_row(f"{given.task}, {preset}", "F1", "polarity", "CPU s", "guideline")
+    print_row(f"{given.task}, {preset}", "F1", "polarity", "CPU s", "kept", "guideline")
     test, rows = read_corpus(data(test)).reviews, []
     for seed in range(given.draws):
         began = time.process_time()
@@ -129,8 +130,9 @@ def whole_set(given, preset, train, test):
         polarity = score_polarity(test, tagger(test, keep_spans=True))
         f1 = score_spans(test, tagger(test)).labels["Feature"].f1
         rows.append((f1, polarity.three_classes.accuracy, seconds))
-        guideline = tagger.record.start and tagger.record.start.guideline
-        print_row(f"{given.which}, seed {seed}", *rows[-1], guideline or "")
+        start = tagger.record.start
+        chosen = (float(start.kept), start.guideline or "") if start else ()
+        print_row(f"{given.which}, seed {seed}", *rows[-1], *chosen)
     print_row(f"{given.which}, mean", *np.mean(rows, 0))
 
 

@@ -135,8 +135,6 @@ INHERITED = (
     *("rules", "window", "polarity_units", "polarity_heads", "polarity_reach"),
 )
 MULTILINGUAL_ENCODER = "FacebookAI/xlm-roberta-base"
-# From this many characters on, a corpus is large enough to tune an encoder's top layers.
-_LARGE_CORPUS = 60_000
 
 # The paper's twelve, in its order: lstm, lstm+crf, lstm+pos, ..., bilstm+pos+chunk+crf.
 VARIANTS: dict[str, dict[str, Any]] = {
@@ -173,17 +171,15 @@ def choose_settings(
     return make_settings(Settings, changes, **values)
 
 
-def fine_tuning(start: Settings, characters: int, *, best: bool) -> dict[str, Any]:
-    """Return the schedule for fine-tuning a tagger with these settings, on so much text.
+def fine_tuning(start: Settings) -> dict[str, Any]:
+    """Return the schedule for fine-tuning a tagger with these settings.
 
-    Only the preset `best` tunes an encoder's layers, since that takes several times as long.
+    An encoder's layers stay frozen, since tuning them is many times slower.
     """
     if not start.encoder:
         return {"learning_rate": 3e-3, "training_tokens": 400_000, "polarity_rate": 1e-3}
     changes = {"learning_rate": 1e-3, "training_tokens": 300_000, "polarity_rate": 5e-4}
-    if characters < _LARGE_CORPUS or not best:
-        return changes | {"polarity_layers": 0}
-    return changes | {"tuned_layers": 2, "polarity_layers": 3, "encoder_rate": 5e-5, "warmup": 0.1}
+    return changes | {"polarity_layers": 0, "encoder_rate": 5e-5}
 
 
 def without_english(settings: Settings) -> dict[str, Any]:

@@ -68,7 +68,7 @@ def set_depth(config: Any, depth: int) -> None:
 
 def _check_vocabulary(tokenizer: Any) -> None:
     """Refuse the empty tokenizer that transformers makes when its files are missing."""
-    if len(set(tokenizer.get_vocab()) - set(tokenizer.all_special_tokens)) < 2:
+    if len(tokenizer) - len(set(tokenizer.all_special_tokens)) < 2:
         raise ValueError("it has no tokenizer files. Save the tokenizer beside the weights.")
 
 

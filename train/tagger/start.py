@@ -148,9 +148,7 @@ def choose_start(
         import_extra("transformers", "encoders", purpose)
     elif not english and not chosen.tagger.reads(language := main_languages(corpus.reviews)[0]):
         warn(f"Note: {fspath(chosen.model)} has not learned the corpus's language ({language}).")
-    characters = sum(len(review.text) for review in corpus.reviews)
-    schedule = fine_tuning(chosen.settings, characters, best=bool(afresh.encoder))
-    return structs.replace(base, **own | schedule | named), chosen
+    return structs.replace(base, **own | fine_tuning(chosen.settings) | named), chosen
 
 
 def is_english(corpus: Corpus) -> bool:

@@ -7,7 +7,7 @@ from msgspec import structs
 
 import goldspan
 from goldspan.corpora import GoldspanError, Review, score_spans, write_reviews
-from goldspan.train.settings import PRESETS, fine_tuning
+from goldspan.train.settings import PRESETS
 from goldspan.train.tagger.start import choose_start
 from goldspan.train.tagger.transfer import Fallback
 from goldspan.workflows.tagging.training import read_corpus, train_tagger
@@ -170,8 +170,6 @@ def test_a_tagger_from_an_encoder_model_is_saved_whole(layers, tmp_path):
     assert [r.links for r in again(SPANISH)] == [r.links for r in loaded(SPANISH)]
 
 
-def test_only_best_tunes_an_encoders_layers_and_only_on_a_large_corpus():
-    cases = [(10**6, True), (10**6, False), (1000, True)]
-    schedules = [fine_tuning(PRESETS["best"], size, best=best) for size, best in cases]
-    assert [each.get("tuned_layers", 0) for each in schedules] == [2, 0, 0]
-    assert [each["polarity_layers"] for each in schedules] == [3, 0, 0]
+def test_best_leaves_the_encoder_of_its_start_frozen(corpus):
+    settings, start = choose_start(read_corpus(corpus), preset="best")
+    assert (start.name, settings.tuned_layers, settings.polarity_layers) == ("reviews-best", 0, 0)
