@@ -38,7 +38,8 @@ def digest_labels(reviews: Iterable[Review]) -> str:
     """Hash the reviews' texts and labels, but not their ids, metadata or who gave the labels."""
     total = sha256()
     for one in reviews:
-        spans = one.spans and [(s.start, s.end, s.label, s.polarity, s.category) for s in one.spans]
+        rows = [(s.start, s.end, s.label, s.polarity, s.category) for s in one.spans or ()]
+        spans = None if one.spans is None else rows
         total.update(msgspec.json.encode([one.text, one.marked, spans, one.links]))
         total.update(msgspec.json.encode(one.aspect_categories))
     return total.hexdigest()[:_DIGITS]

@@ -60,7 +60,7 @@ def attend(
 
 def to_numpy(values: Values) -> Array:
     """Return `values` as a numpy array. A tensor on the CPU shares its memory with it."""
-    return values if isinstance(values, np.ndarray) else values.numpy(force=True)  # type: ignore[no-any-return]
+    return values if isinstance(values, np.ndarray) else values.numpy(force=True)
 
 
 def linear_shapes(name: str, inputs: int, outputs: int) -> Shapes:

@@ -30,18 +30,12 @@ def interpretable(function: F) -> F:
     return cast(F, _Interpretable(function))
 
 
-def inlined(function: F) -> F:
-    """Compile a step of a kernel into its callers, where a call would cost more than the step."""
-    return cast(F, _Inlined(function, inline="always"))
-
-
 class _Kernel:
     """Stands in for numba's dispatcher, to Python and to the kernels that call it."""
 
     def __init__(self, function: Callable[..., Any], **options: Any) -> None:
         update_wrapper(self, function)
-        # numba reads these two to inline a call.
-        self.py_func, self.targetoptions = function, options
+        self.py_func, self._options = function, options
 
     def __call__(self, *arguments: Any, **named: Any) -> Any:
         return self.dispatcher(*arguments, **named)
@@ -51,7 +45,7 @@ class _Kernel:
         import numba
 
         # A check for division by zero would keep a loop from being vectorised.
-        kernel = numba.njit(error_model="numpy", **self.targetoptions)(self.py_func)
+        kernel = numba.njit(error_model="numpy", **self._options)(self.py_func)
         # numba sets this module's attributes at run time, where a type checker cannot see them.
         config: Any = numba.config
         if not (config.DISABLE_JIT or _cache_as_usual(kernel, config)):
@@ -64,13 +58,8 @@ class _Kernel:
 
 
 class _Interpretable(_Kernel):
-    def __call__(self, *arguments: Any) -> Any:  # type: ignore[override]
+    def __call__(self, *arguments: Any) -> Any:
         return (self.py_func if interpreting.active else self.dispatcher)(*arguments)
-
-
-class _Inlined(_Kernel):
-    def __call__(self, *arguments: Any, **named: Any) -> Any:
-        return self.py_func(*arguments, **named)
 
 
 def _cache_as_usual(kernel: Any, config: Any) -> bool:

@@ -57,10 +57,11 @@ class _KernelLoss(torch.autograd.Function):
         ctx: Any, allowed: Tensor, lengths: Tensor, weights: Tensor, scores: Tensor, *crf: Tensor
     ) -> Tensor:
         transitions = transition_matrix(dict(zip(PLACES, crf, strict=True)), scores.shape[-1])
-        arrays = (
+        arrays = [
             each.detach().contiguous().numpy() for each in (scores, allowed, lengths, weights)
-        )
-        loss, by_score, by_move = crf_kernels.loss_and_gradients(*arrays, np.exp(transitions))
+        ]
+        arrays.append(np.exp(transitions))
+        loss, by_score, by_move = crf_kernels.loss_and_gradients(*arrays)
         ctx.gradients = [by_score, *(by_move[at].astype(by_score.dtype) for at in PLACES.values())]
         return scores.new_tensor(loss)
 

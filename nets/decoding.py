@@ -16,7 +16,7 @@ from .batching import Indexes
 # Finite, so that no gradient becomes NaN, and outside the parameters, so that it is not unlearned.
 PENALTY = -1e4
 # Where pytorch-crf's weights lie in one matrix, whose last row starts and last column ends.
-PLACES = {
+PLACES: dict[str, tuple[int | slice, int | slice]] = {
     "transitions": np.s_[:-1, :-1],
     "start_transitions": np.s_[-1, :-1],
     "end_transitions": np.s_[:-1, -1],

@@ -12,8 +12,8 @@ from .compiling import Array, compiled
 
 _ONE, _HALF, _LIMIT = np.float32(1), np.float32(0.5), np.float32(7.9)
 # Eigen's rational approximation, good to single precision. A call of libm's is not vectorised.
-_ABOVE = tuple(np.float32([1.394553628e-8, 2.102733560e-5, 3.520756727e-3, 1.340216100e-1]))
-_BELOW = tuple(np.float32([8.015776984e-7, 3.326951409e-4, 2.597254514e-2, 4.673548340e-1]))
+_ABOVE = tuple(map(np.float32, [1.394553628e-8, 2.102733560e-5, 3.520756727e-3, 1.340216100e-1]))
+_BELOW = tuple(map(np.float32, [8.015776984e-7, 3.326951409e-4, 2.597254514e-2, 4.673548340e-1]))
 
 
 @compiled
@@ -53,15 +53,18 @@ def advance(
     directions, slots, sequences, units = cells.shape
     now, last, new = step % gates.shape[1], step % slots, (step + 1) % slots
     weighed = table.shape[1] - values.shape[2]
+    while lengths[sequences - 1] <= step:
+        sequences -= 1
     for d in range(directions):
+        # A word's row is seldom in the cache. In a loop this short, several load at once.
         for n in range(sequences):
-            if step >= lengths[n]:
-                break
             t = lengths[n] - 1 - step if d else step
-            row = gates[d, now, n]
-            share = table[d, rows[t, n, 0]]
+            row, share = gates[d, now, n], table[d, rows[t, n, 0]]
             for j in range(4 * units):
                 row[j] += share[j] + bias[d, j]
+        for n in range(sequences):
+            t = lengths[n] - 1 - step if d else step
+            row = gates[d, now, n]
             for k in range(1, rows.shape[2]):
                 share = table[d, rows[t, n, k]]
                 for j in range(4 * units):

@@ -21,4 +21,4 @@ def repair_chunks(chunk: NDArray[np.uint8], opens: NDArray[np.bool_]) -> NDArray
     """Turn each I- tag that continues nothing into a B- tag."""
     phrase, stray = (chunk + 1) >> 1, opens.copy()
     stray[1:] |= phrase[1:] != phrase[:-1]
-    return chunk - (stray & (chunk == 2 * phrase) & (chunk > 0))
+    return np.asarray(chunk - (stray & (chunk == 2 * phrase) & (chunk > 0)))

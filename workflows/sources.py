@@ -5,7 +5,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from goldspan.corpora import GoldspanError, Inputs, Location
+from goldspan.corpora import GoldspanError, Inputs, Location, Review
 from goldspan.corpora.files.locations import is_url
 from goldspan.train.bundled_models import BUNDLED_MODELS
 
@@ -66,7 +66,7 @@ def open_source(source: "Model | Pack | Inputs", device: str = "auto") -> "SpanS
     from .predictions import Predictions
 
     if not isinstance(source, str | PathLike):
-        return Predictions(source) if isinstance(source, Iterable) else open_rules(source)
+        return Predictions(source) if isinstance(source, Iterable | Review) else open_rules(source)
     if is_tagger(source):
         return load(source, device=device)
     if pack := named_pack(source):

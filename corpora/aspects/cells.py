@@ -134,7 +134,8 @@ class Cells:
 
     def _worth(self, cell: int) -> float | None:
         """Rate a cell's sentence as a quote, or return None if it must not be one."""
-        quote, merit, row = self.passage(cell), self.merit.item(cell), self.speaker.item(cell)
+        quote, row = self.passage(cell), self.speaker.item(cell)
+        merit: float = self.merit.item(cell)
         length = len(quote.text) * density(quote.text)
         if quote.start == quote.end:  # No word names the category, so the text must be short.
             return merit - length * _PER_CHARACTER if 0 < length <= QUOTE_WIDTH else None

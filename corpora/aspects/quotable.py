@@ -68,7 +68,7 @@ def quote_merits(mentions: Mentions, rating_signs: ArrayLike) -> NDArray[np.floa
     )
     whole = [code for code, term in enumerate(mentions.terms) if _WHOLE_ITEM.search(term)]
     sure = (merit >= least) & ~np.isin(mentions.term, whole)
-    return np.where(mentions.given, given, merit * sure) * (sign != 0)
+    return np.where(sign != 0, np.where(mentions.given, given, merit * sure), 0.0)
 
 
 def is_direct(sentence: str, *, praise: bool = False) -> bool:

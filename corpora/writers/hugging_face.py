@@ -1,6 +1,5 @@
 """Writes JSON Lines for Hugging Face's `datasets`: each review's `tokens`, and IOB2 `ner_tags`."""
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -18,7 +17,7 @@ _REVIEW_FIELDS = ("language", "user", "item", "rating", "time", "title", "annota
 
 
 def token_row(
-    review: Review, starts: Sequence[int], ends: Sequence[int], notes: Counter[str]
+    review: Review, starts: Sequence[int], ends: Sequence[int], notes: dict[str, int]
 ) -> dict[str, Any]:
     """Return a labelled review's row, given its tokens' offsets. `notes` counts the overlaps."""
     tags, left_out = spans_to_tags(review.spans or (), starts, ends)

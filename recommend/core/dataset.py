@@ -111,7 +111,7 @@ class Dataset:
         The rating decides or, where there is none, the text.
         """
         by_text = np.sign(np.nan_to_num(self.sentiment))
-        return np.where(np.isnan(self.rating), by_text, 2 * self.liked - 1).astype(np.int8)
+        return np.asarray(np.where(np.isnan(self.rating), by_text, 2 * self.liked - 1), np.int8)
 
     @cached_property
     def disliked_items(self) -> Array:

@@ -98,7 +98,8 @@ class Lexicon:
 
     def __init__(self, lists: Mapping[str, WordList]) -> None:
         self.columns = dict(zip(lists, count()))
-        words, phrases = ([each._split[at] for each in lists.values()] for at in (0, 1))
+        words = [each._split[0] for each in lists.values()]
+        phrases = [each._split[1] for each in lists.values()]
         numbers = _numbered(chain.from_iterable(phrases))
         self._rows = _numbered(chain(*words, *numbers))
         self.scores, self.phrase_scores = _scores(words, self._rows), _scores(phrases, numbers)

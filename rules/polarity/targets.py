@@ -116,8 +116,8 @@ def _named(context: MatchContext, spans: Ranges, names: tuple[str, ...]) -> Iter
 def _around(context: MatchContext, spans: Ranges) -> tuple[Indexes, Indexes, Odds]:
     """Return where each of the WINDOWS starts and ends for each span, and the last one's scale."""
     patterns = map(context.pack.patterns.get, (PAUSE_PATTERN, CONTRAST_PATTERN))
-    marks = [(context.search(each) if each else NO_RANGES).first for each in patterns]
-    low, high = _windows(context.shard.bounds, *marks, *spans)
+    pauses, contrasts = ((context.search(each) if each else NO_RANGES).first for each in patterns)
+    low, high = _windows(context.shard.bounds, pauses, contrasts, *spans)
     return low, high, 1 / np.sqrt(high[-1] - low[-1] + 50)
 
 

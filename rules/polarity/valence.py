@@ -38,7 +38,7 @@ def find_valences(context: MatchContext) -> Valences:
             parts = [shifters[row] for row in rows].copy
             shifted[rows] = seen.check(seen.compile(("shifters", ignore), parts), own)
     times, plus = np.ones(ranges.size, np.float32), np.zeros(ranges.size, np.float32)
-    for row in shifted.any(1).nonzero()[0]:
+    for row in np.flatnonzero(shifted.any(1)):
         shifter, chosen = shifters[row], shifted[row].nonzero()[0]
         times[chosen] *= shifter.times
         plus[chosen] = plus[chosen] * shifter.times + shifter.plus

@@ -76,7 +76,8 @@ class Int8Layers:
         """
         if lower is not None and not numbers:
             return list(lower)
-        layers, found = [self._layer(number) for number in numbers], {}
+        layers = [self._layer(number) for number in numbers]
+        found: dict[int, Tensor] = {}
         for pack in _packs(rows):
             lengths = [len(rows[at]) for at in pack]
             if lower is None:
@@ -85,7 +86,7 @@ class Int8Layers:
                 states = torch.cat([lower[at] for at in pack])
             for layer in layers:
                 states = layer(states, lengths)
-            found |= dict(zip(pack, states.split(lengths), strict=True))  # type: ignore[no-untyped-call]
+            found |= dict(zip(pack, states.split(lengths), strict=True))
         return [found[at] for at in range(len(rows))]
 
     def _embed(self, rows: Sequence[Sequence[int]]) -> Tensor:
@@ -188,7 +189,7 @@ def has_kernels() -> bool:
     if not torch.backends.cpu.get_cpu_capability().startswith("AVX"):
         return False
     inputs = torch.arange(64.0 * _LEAST_WIDTH).sin().view(64, -1)
-    layer = nn.utils.skip_init(nn.Linear, _LEAST_WIDTH, 64)  # type: ignore[no-untyped-call]
+    layer = nn.utils.skip_init(nn.Linear, _LEAST_WIDTH, 64)
     layer.load_state_dict({"weight": inputs, "bias": inputs[0, :64]})
     try:
         error = _Linear(layer)(inputs.clone()) - layer(inputs)

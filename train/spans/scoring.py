@@ -62,7 +62,7 @@ def _scorer(weights: Arrays, features: Features) -> Scorer:
     """Do what TaggerNetwork.scorer does, with each input looked up in a table."""
     tokens = features.tokens
     votes = features.preprocessed.votes if features.featurizer.settings.rules else None
-    columns = [tokens.word, *features.by_token.values()]
+    columns: list[Values] = [tokens.word, *features.by_token.values()]
     embeddings = [embed_words(part(weights, "words"), features)]
     embeddings += [weights[f"tags.{name}.weight"] for name in features.by_token]
     if votes is not None:

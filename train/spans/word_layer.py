@@ -1,5 +1,7 @@
 """Embeds a word from all that depends on it alone, so that tagging does so once for each word."""
 
+from functools import reduce
+
 import numpy as np
 
 from goldspan.nets.arrays import Arrays, Shapes, linear, linear_shapes
@@ -18,7 +20,7 @@ def embed_words(weights: Arrays, features: Features, words: Indexes | slice = sl
         parts.append(table.take(found["word"][words], 0))
     if (table := weights.get("parts.affix.weight")) is not None:
         columns = found["affix"][words].T
-        parts.append(sum(table.take(column, 0) for column in columns) / len(columns))
+        parts.append(reduce(np.add, (table.take(each, 0) for each in columns)) / len(columns))
     if "parts.char.filters.weight" in weights:
         parts.append(_convolve_letters(weights, found["char"][words]))
     if vectors:

@@ -83,7 +83,8 @@ def compare(
 
     The lists hold the same reviews in the same order, and the gold says what it marks.
     """
-    rows = zip(gold, predicted, on_gold_spans or [None] * len(gold), strict=True)
+    on_gold: Sequence[Review | None] = on_gold_spans or [None] * len(gold)
+    rows = zip(gold, predicted, on_gold, strict=True)
     return [Comparison(one, other, span_errors(one, other), judged) for one, other, judged in rows]
 
 

@@ -4,7 +4,7 @@ Without a model it is the bundled movie tagger. Polarity, links and categories a
 group's `attrs`, since a DocBin drops a Doc's user data by default, and extensions read them there.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -96,13 +96,14 @@ def add_extensions() -> None:
     `doc._.links` has (target or None, opinion, polarity), and `doc._.aspect_categories` has
     (category, polarity). Making the component calls this. A name that is taken is left alone.
     """
-    for kind, name, getter in (
+    getters: tuple[tuple[type[Span | Doc], str, Callable[[Any], object]], ...] = (
         (Span, "polarity", partial(_field, "polarity")),
         (Span, "category", partial(_field, "category")),
         (Span, "opinions", _opinions),
         (Doc, "links", _links),
         (Doc, "aspect_categories", _aspect_categories),
-    ):
+    )
+    for kind, name, getter in getters:
         if not kind.has_extension(name):
             kind.set_extension(name, getter=getter)
 

@@ -160,7 +160,8 @@ def train_tagger(
             raise
     tagger.schema = described
     learned = [*corpus.reviews, *corpus.without_spans]
-    made = Provenance(digest_labels(learned), described and digest(described), rounds_of(learned))
+    schema_hash = digest(described) if described else None
+    made = Provenance(digest_labels(learned), schema_hash, rounds_of(learned))
     tagger.record = tagger.record and structs.replace(tagger.record, provenance=made)
     tagger = with_categories(tagger, corpus, first)
     if out is not None and checkpoint and second_checkpoint:
