@@ -1,6 +1,7 @@
 """Tags parts of speech and chunks together, with a small BiLSTM."""
 
 from collections.abc import Mapping
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,7 @@ def word_features(
     words: list[str], forms: list[str], word_ids: Mapping[str, int], buckets: int
 ) -> tuple[Array, Array]:
     """Return word ids (words,), 0 for an unknown form, and spelling buckets (words, features)."""
-    ids = np.array([word_ids.get(form, 0) for form in forms], dtype=np.int64)
+    ids = np.fromiter(map(word_ids.get, forms, repeat(0)), np.int64, len(forms))
     return ids, spelling_features(words) % buckets
 
 
@@ -43,6 +44,11 @@ class SyntaxNetwork:
             for name, values in weights.items()
         }
         self._lstm = stack_lstm(self.weights, "lstm")
+        # Apart, each head's scores are contiguous, which spares `argmax` a copy.
+        self._heads = [
+            {name: self.weights[name][rows] for name in ("heads.weight", "heads.bias")}
+            for rows in (slice(len(POS_TAGS)), slice(len(POS_TAGS), None))
+        ]
 
     @one_blas_thread()
     def predict(self, tokens: Tokens) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
@@ -56,8 +62,8 @@ class SyntaxNetwork:
         pos, chunk = np.zeros((2, len(tokens)), dtype=np.uint8)
         bounds = split_long(tokens.sentence_bounds, _LONGEST_SENTENCE)
         for batch in make_batches(bounds[:-1], bounds[1:], _BATCH_TOKENS):
-            scores = linear(weights, "heads", lstm([tokens.word[batch.positions]], batch.lengths))
+            states = lstm([tokens.word[batch.positions]], batch.lengths)
             places = batch.positions[batch.mask]
-            pos[places] = scores[..., : len(POS_TAGS)].argmax(-1)[batch.mask]
-            chunk[places] = scores[..., len(POS_TAGS) :].argmax(-1)[batch.mask]
+            for tags, head in zip((pos, chunk), self._heads, strict=True):
+                tags[places] = linear(head, "heads", states).argmax(-1)[batch.mask]
         return pos, chunk

@@ -62,9 +62,17 @@ def _scorer(weights: Arrays, features: Features) -> Scorer:
     """Do what TaggerNetwork.scorer does, with each input looked up in a table."""
     tokens = features.tokens
     votes = features.preprocessed.votes if features.featurizer.settings.rules else None
-    columns: list[Values] = [tokens.word, *features.by_token.values()]
-    embeddings = [embed_words(part(weights, "words"), features)]
-    embeddings += [weights[f"tags.{name}.weight"] for name in features.by_token]
+    columns, embeddings = [tokens.word], [embed_words(part(weights, "words"), features)]
+    if features.by_token:  # Few combinations of tags occur, so one look-up serves for all tags.
+        tables = [weights[f"tags.{name}.weight"] for name in features.by_token]
+        sizes = [len(table) for table in tables]
+        keys = np.ravel_multi_index(tuple(features.by_token.values()), sizes)
+        occurring = np.bincount(keys).nonzero()[0]
+        rows = np.empty(occurring[-1] + 1, np.intp)
+        rows[occurring] = np.arange(len(occurring))
+        columns.append(rows[keys])
+        tags = zip(tables, np.unravel_index(occurring, sizes), strict=True)
+        embeddings.append(np.concatenate([table[own] for table, own in tags], 1))
     if votes is not None:
         embeddings.append(np.eye(votes.shape[1], dtype=np.float32))
     lstm = TabulatedLSTM(stack_lstm(weights, "lstm"), embeddings, len(tokens))
