@@ -14,6 +14,9 @@ _WORDS_BOX = """words => {
     const box = range.getBoundingClientRect();
     return [box.left, box.right, box.top + box.height / 2];
 }"""
+# After a key that draws nothing, Chromium calls the page idle only once a frame is asked for.
+_IDLE = """new Promise(done =>
+    requestAnimationFrame(() => requestIdleCallback(done, {timeout: 2000})))"""
 _SIGNS = """spans => spans.map(span =>
     span.textContent + getComputedStyle(span, '::after').content.replace(/[" ]/g, ''))"""
 
@@ -34,7 +37,7 @@ class Editor:
     def _settle(self, milliseconds):
         """Outlast the editor's timers, and then whatever a busy machine has still to draw."""
         self.page.wait_for_timeout(milliseconds)
-        self.page.evaluate("new Promise(done => requestIdleCallback(done, {timeout: 10000}))")
+        self.page.evaluate(_IDLE)
 
     def span(self, words):
         return self.page.locator(".htx-highlight", has_text=words).first

@@ -143,8 +143,8 @@ def test_a_browser_behind_tls_and_a_server_behind_a_launcher(
         assert "SSL_CERT_FILE" in cli("round", "pull", folder, code=1).stderr
         monkeypatch.setenv("SSL_CERT_FILE", str(pem))
         assert pull_round(folder).answers == 1
-        # Its style sheets name their fonts from the root, so the browser uses its own.
-        assert all(path.startswith("/static/fonts/") for path in proxy.strays)
+        # It names its fonts and its service worker from the root, and works without them.
+        assert not [one for one in proxy.strays if not one.startswith(("/static/fonts/", "/sw.js"))]
 
     server = LocalServer().process()
     assert server.parent().name() in ("python", "sh")
