@@ -75,10 +75,10 @@ def _advance(
     default = sources.default  # A mistake in `source` must show before anything is opened.
     for each in project.rounds():
         with Round.locked(each.folder) as round_:
-            if close:
-                _close(project, round_)
             follow_team(project, round_)
             send_disputes(project, round_)
+            if close:
+                _close(project, round_)
             round_.save()
     open_test(project, server)
     write_gold(project)

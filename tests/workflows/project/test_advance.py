@@ -349,3 +349,11 @@ def test_a_task_file_can_be_corrected_by_hand_and_its_faults_name_it(project):
     copy.write_text(json.dumps(task), encoding="utf-16")
     with pytest.raises(GoldspanError, match="Save it as UTF-8"):
         advance_project(project)
+
+
+def test_close_does_not_stop_at_the_disputes_that_it_finds(project):
+    edit(project, team=["ana", "ben"], source="none")
+    advance_project(project)
+    answer(project, "round-1-ana")
+    answer(project, "round-1-ben", lambda spans: spans[:1])
+    assert {task.round for task in advance_project(project, close=True).waiting} == {"test"}
