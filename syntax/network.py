@@ -6,7 +6,7 @@ from itertools import repeat
 import numpy as np
 from numpy.typing import NDArray
 
-from goldspan.nets.arrays import Arrays, linear
+from goldspan.nets.arrays import Arrays
 from goldspan.nets.batching import make_batches, split_long
 from goldspan.nets.compiling import Array
 from goldspan.nets.tabulated_lstm import TabulatedLSTM, stack_lstm
@@ -44,11 +44,6 @@ class SyntaxNetwork:
             for name, values in weights.items()
         }
         self._lstm = stack_lstm(self.weights, "lstm")
-        # Apart, each head's scores are contiguous, which spares `argmax` a copy.
-        self._heads = [
-            {name: self.weights[name][rows] for name in ("heads.weight", "heads.bias")}
-            for rows in (slice(len(POS_TAGS)), slice(len(POS_TAGS), None))
-        ]
 
     @one_blas_thread()
     def predict(self, tokens: Tokens) -> tuple[NDArray[np.uint8], NDArray[np.uint8]]:
@@ -64,6 +59,15 @@ class SyntaxNetwork:
         for batch in make_batches(bounds[:-1], bounds[1:], _BATCH_TOKENS):
             states = lstm([tokens.word[batch.positions]], batch.lengths)
             places = batch.positions[batch.mask]
-            for tags, head in zip((pos, chunk), self._heads, strict=True):
-                tags[places] = linear(head, "heads", states).argmax(-1)[batch.mask]
+            scores = weights["heads.weight"] @ states.reshape(batch.mask.size, -1).T
+            scores += weights["heads.bias"][:, None]
+            pos[places] = _best_rows(scores[: len(POS_TAGS)])[batch.mask.ravel()]
+            chunk[places] = _best_rows(scores[len(POS_TAGS) :])[batch.mask.ravel()]
         return pos, chunk
+
+
+def _best_rows(scores: Array) -> Array:
+    """Return `scores.argmax(0)`, which numpy works out slowly, one short column at a time."""
+    to_last = np.arange(len(scores), dtype=np.uint8)[::-1]
+    best: Array = to_last[0] - ((scores == scores.max(0)) * to_last[:, None]).max(0)
+    return best
