@@ -72,7 +72,7 @@ def link_of(round_: Round, assignment: Assignment) -> str | None:
     if assignment.replaced_by:
         return None
     if round_.plan.offline:
-        return str(_import_file(round_, assignment))
+        return str(import_file(round_, assignment))
     if assignment.project is None:
         return None
     # Without this slash, the server drops its path prefix from the way back after a login.
@@ -93,7 +93,7 @@ def write_import_files(round_: Round) -> None:
             files[folder / "config-supervisor.xml"] = config.encode()
         if not assignment.replaced_by:
             tasks = list(open_tasks(round_, assignment, attribution).values())
-            files[_import_file(round_, assignment)] = msgspec.json.encode(tasks)
+            files[import_file(round_, assignment)] = msgspec.json.encode(tasks)
     update_folder(folder, {path.name: content for path, content in files.items()})
     (round_.folder / EXPORTS).mkdir(exist_ok=True)
 
@@ -181,7 +181,7 @@ def _title(round_: Round, assignment: Assignment) -> str:
     return f"{round_.plan.name[:20]}{role}: {assignment.annotator}"[:_TITLE_LENGTH]
 
 
-def _import_file(round_: Round, assignment: Assignment) -> Path:
+def import_file(round_: Round, assignment: Assignment) -> Path:
     name = re.sub(r"[^\w@.+-]|^\.", "_", assignment.annotator)[:60]
     if name != assignment.annotator:
         name += f"-{_digest(assignment)}"

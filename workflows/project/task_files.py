@@ -1,5 +1,6 @@
 """Hands a round's tasks out as plain records, and takes exports and labelled files back in."""
 
+import glob
 import json
 import re
 from collections import Counter
@@ -15,7 +16,7 @@ from goldspan.annotate.label_studio.results import to_result
 from goldspan.annotate.rounds.attribution import attribute_answers
 from goldspan.annotate.rounds.label_config import DISPUTE_KEY
 from goldspan.annotate.rounds.pull import pull_files
-from goldspan.annotate.rounds.push import link_of
+from goldspan.annotate.rounds.push import import_file
 from goldspan.annotate.rounds.store import EXPORTS, AnnotationVersion, Assignment, Round
 from goldspan.corpora import GoldspanError, InputError, Review, read_reviews
 from goldspan.corpora.files.folders import data_files
@@ -37,27 +38,25 @@ _SHOWN = ("label", "polarity", "category", "start", "end")
 _Key = tuple[Round, str, bool, str]  # The round, the person, whether a ruling, and the review.
 
 
-def task_file(round_: Round, import_file: str) -> str:
+def task_file(round_: Round, link: str | Path) -> str:
     """Name the file of plain records that goes with a person's Label Studio import file."""
-    return f"{round_.folder.name}-{Path(import_file).stem}.jsonl"
+    return f"{round_.folder.name}-{Path(link).stem}.jsonl"
 
 
 def write_task_files(project: Project, round_: Round) -> None:
     """Write each person's tasks as records. One that is being filled in where it lies stays."""
-    folder = project.folder / TASKS
+    folder, attribution = project.folder / TASKS, attribute_answers(round_)
     written = read_checksums(folder)
     for assignment in round_.plan.assignments:
-        if link := link_of(round_, assignment):
-            name, content = task_file(round_, link), "".join(_tasks(round_, assignment)).encode()
-            if written.get(name) != sha256(content).hexdigest() or not (folder / name).exists():
-                update_folder(folder, {name: content})
-            elif not is_unedited(folder / name, written[name]) and _is_due(round_, assignment):
-                warn(f"{folder / name} was edited. It counts once it is in {ANSWERS}/.")
+        name = task_file(round_, import_file(round_, assignment))
+        content = "".join(_tasks(round_, assignment)).encode()
+        if assignment.replaced_by:
+            update_folder(folder, {}, obsolete=[glob.escape(name)])
+        elif written.get(name) != sha256(content).hexdigest() or not (folder / name).exists():
+            update_folder(folder, {name: content})
+        elif attribution.due(assignment) and not is_unedited(folder / name, written[name]):
+            warn(f"{folder / name} was edited. It counts once it is in {ANSWERS}/.")
     (project.folder / ANSWERS).mkdir(exist_ok=True)
-
-
-def _is_due(round_: Round, assignment: Assignment) -> bool:
-    return bool(attribute_answers(round_).due(assignment))
 
 
 def _tasks(round_: Round, assignment: Assignment) -> Iterator[str]:

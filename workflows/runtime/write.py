@@ -149,8 +149,8 @@ def _without_analysis(annotate: Annotate, reviews: list[Review]) -> list[Review]
 
 
 def count_unanswered(reads: Reads, reviews: Iterable[Review]) -> int:
-    """Count the reviews that are unlabelled for another reason than their language."""
-    return sum(is_read(reads, review) for review in reviews if review.spans is None)
+    """Count the reviews that are unlabelled for another reason than their text."""
+    return sum(is_read(reads, one) for one in reviews if one.spans is None and one.text.strip())
 
 
 @dataclass(frozen=True)

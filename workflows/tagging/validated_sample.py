@@ -13,7 +13,7 @@ from goldspan.corpora.aspects.cells import Cells, Indexes, category_cells
 from goldspan.corpora.aspects.collect import AspectCorpus
 from goldspan.corpora.aspects.counting import FEWEST_VALIDATED, Sample
 from goldspan.corpora.ids import text_key
-from goldspan.corpora.notes import keep_counts
+from goldspan.corpora.notes import keep_counts, warn
 from goldspan.train.aspects.synonyms import Synonyms
 
 from .aspect_index import name_mentions, restrict
@@ -48,6 +48,11 @@ def find_samples(
         raise GoldspanError(
             "The input has people's labels for the validated reviews, which hides the tagger's "
             "errors. Give the reviews raw, or as the tagger labelled them."
+        )
+    if source is None:
+        warn(
+            "The input came tagged. If its tagger was trained on the --gold reviews, the "
+            "correction misses its errors: in a project, give test.jsonl."
         )
     groups = {term: synonyms.group(term) for term in mentions.terms}
     index = restrict(name_mentions(people, {**synonyms, **groups}, labels), aspects.names)

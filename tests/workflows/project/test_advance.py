@@ -180,6 +180,7 @@ def test_a_leavers_reviews_go_to_the_others_and_close_stops_the_waiting(project)
     answer(project, "test-ben", count=4)
     edit(project, team=["ana"])
     assert waiting(advance_project(project))["ana", "test"] == 16
+    assert not list(project.glob("tasks/*ben*"))
     status = advance_project(project, close=True)
     assert [one.stage for one in status.rounds] == ["closed", "annotation"]
     assert status.test_reviews == 4

@@ -24,7 +24,9 @@ def test_gold_corrects_the_counts_wherever_it_has_enough_reviews(cli, tmp_path):
     write_reviews(TAGGED, tagged := tmp_path / "tagged.jsonl")
     renumbered = [replace(each, id=f"r{399 - n}") for n, each in enumerate(GOLD)]
     write_reviews(renumbered, gold := tmp_path / "gold.jsonl")
-    printed = cli("aspects", tagged, "--gold", gold, "-o", tmp_path / "out.json").stdout
+    run = cli("aspects", tagged, "--gold", gold, "-o", tmp_path / "out.json")
+    assert "If its tagger was trained on the --gold reviews" in run.stderr
+    printed = run.stdout
     summary = json.loads((tmp_path / "out.json").read_text())
     assert (summary["counts"], summary["validated"]) == ("corrected", 100)
     for [score] in (summary["overall"], summary["categories"]):
