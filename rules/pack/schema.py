@@ -1,8 +1,10 @@
 """Defines what a pack's YAML file may hold."""
 
-from typing import Annotated, Literal
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Literal, Self
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 PACK_VERSION = 2
 # The weight stands in the pack's `weights`.
@@ -12,8 +14,14 @@ Fitted = Literal["fitted"]
 class _Strict(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
     """Refuses unknown keys, and leaves default values out when written."""
 
+    def __reduce__(self) -> tuple[Callable[[], Self], tuple[()]]:
+        """Pickle without the defaults, which msgspec omits from a saved pack only by identity."""
+        values = ((one, getattr(self, one.name)) for one in structs.fields(self))
+        given = {one.name: value for one, value in values if value != one.default}
+        return partial(type(self), **given), ()
 
-class Repeats(Struct, kw_only=True, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+
+class Repeats(_Strict, kw_only=True, frozen=True):
     """Asks that a span repeat `part` of another in its review that was kept, or vetoed."""
 
     label: str

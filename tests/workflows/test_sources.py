@@ -1,5 +1,6 @@
 """A user's own class goes wherever a pack or a tagger does."""
 
+import pickle
 import re
 import threading
 from pathlib import Path
@@ -251,3 +252,9 @@ def test_the_manuals_example_runs(tmp_path, monkeypatch):
     Path("reviews.csv").write_text("text\nThe bed was great.\n", encoding="utf-8")
     exec(example, {"__name__": "__main__"})
     assert [words(review) for review in goldspan.read_reviews("silver.jsonl")] == [["bed"]]
+
+
+@pytest.mark.parametrize("name", ["movie", "restaurant", "laptop", "generic"])
+def test_a_pack_from_the_cache_has_the_digest_of_a_fresh_one(name):
+    pack = goldspan.load_pack(name)
+    assert pickle.loads(pickle.dumps(pack)).digest() == pack.digest()
