@@ -21,7 +21,7 @@ class _Strict(Struct, kw_only=True, forbid_unknown_fields=True, omit_defaults=Tr
         return partial(type(self), **given), ()
 
 
-class Repeats(_Strict, kw_only=True, frozen=True):
+class Repeats(_Strict, kw_only=True, frozen=True):  # type: ignore[misc]
     """Asks that a span repeat `part` of another in its review that was kept, or vetoed."""
 
     label: str
