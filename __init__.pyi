@@ -71,10 +71,10 @@ from .workflows.sentiment.predict import predict_sentiment as predict_sentiment
 from .workflows.sentiment.train import load_sentiment as load_sentiment
 from .workflows.sentiment.train import train_sentiment as train_sentiment
 from .workflows.sources import load as load
+from .workflows.tagging.ablation import ablate as ablate
 from .workflows.tagging.aspects import aspect_tuples as aspect_tuples
 from .workflows.tagging.aspects import summarise_aspects as summarise_aspects
 from .workflows.tagging.curve import learning_curve as learning_curve
-from .workflows.tagging.evaluation import ablate as ablate
 from .workflows.tagging.evaluation import compare_taggers as compare_taggers
 from .workflows.tagging.evaluation import evaluate as evaluate
 from .workflows.tagging.tag import tag as tag

@@ -25,7 +25,7 @@ from goldspan.train.analysis.label_errors import find_label_errors
 from goldspan.train.tagger.examples import split_reviews
 from goldspan.workflows.annotation.active_learning import choose_reviews
 from goldspan.workflows.annotation.label_errors import find_suspects
-from goldspan.workflows.tagging.training import read_corpus
+from goldspan.workflows.tagging.reading import read_corpus
 
 SEEDS = range(by_mode(3, 1))
 RANDOM_SIZES = by_mode((100, 200, 300, 400, 600), (40,))

@@ -37,7 +37,7 @@ from goldspan.train.distill.distillation import Distillation
 from goldspan.train.settings import PRESETS, choose_settings
 from goldspan.train.tagger.callbacks import Callback, fill_cache
 from goldspan.train.tagger.trainer import Trainer
-from goldspan.workflows.tagging.training import read_corpus
+from goldspan.workflows.tagging.reading import read_corpus
 
 # The train and test sets, the size of a draw, and the pack. The packs have seen all of the movies.
 TASKS = {

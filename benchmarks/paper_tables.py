@@ -13,7 +13,7 @@ from goldspan.corpora import read_reviews, score_spans
 from goldspan.rules import Labeller
 from goldspan.train.settings import VARIANTS
 from goldspan.train.tagger.examples import split_reviews
-from goldspan.workflows.tagging.evaluation import TEST_SHARE, ablate
+from goldspan.workflows.tagging.ablation import TEST_SHARE, ablate
 
 MOVIE_REVIEWS = by_mode(5000, 15)
 

@@ -36,7 +36,7 @@ SETS = {
     "english": {"opener-hotel-en": "hotels", "acos-restaurant": "restaurants"},
 }
 FOLDERS = {"languages": "languages", "english": "domains"}
-LABELLED, TIMED = by_mode((100, 100), (12, 5))
+LABELLED = by_mode(100, 12)
 TEACHERS = by_mode([None, "best", "reviews-best"], [None])
 
 
@@ -74,8 +74,9 @@ def languages(gold, raw, test, device):
         fast = student.FastStudent(trainer, teacher, minutes=60).run()
     speed = characters_per_second(fast, test)
     print_row("  student", *scores_of(fast, test), speed, fast.record.raw.tokens)
-    scores = scores_of(teacher, test)
-    print_row("  teacher", *scores, characters_per_second(teacher, test[:TIMED]))
+    slow = characters_per_second(teacher, test)
+    print_row("  teacher", *scores_of(teacher, test), slow)
+    print_row("  the student's speed over the teacher's", "", "", speed / slow)
 
 
 def english(gold, raw, test, device):

@@ -29,7 +29,7 @@ from goldspan.train.settings import PRESETS, choose_settings
 from goldspan.train.tagger.callbacks import Callback, fill_cache
 from goldspan.train.tagger.trainer import Trainer
 from goldspan.workflows.tagging.evaluation import evaluate
-from goldspan.workflows.tagging.training import read_corpus
+from goldspan.workflows.tagging.reading import read_corpus
 
 SEEDS = range(by_mode(3, 1))
 

@@ -24,7 +24,7 @@ from goldspan.train.settings import choose_settings
 from goldspan.train.spans.features import Featurizer, count_forms, make_vocabulary
 from goldspan.train.tagger.examples import GoldTags
 from goldspan.train.tagger.trainer import Trainer
-from goldspan.workflows.tagging.training import read_corpus
+from goldspan.workflows.tagging.reading import read_corpus
 
 TEST_REVIEWS = by_mode(300, 5)
 

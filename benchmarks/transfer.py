@@ -35,7 +35,7 @@ from goldspan.corpora.scoring.polarity import score_polarity
 from goldspan.train.tagger.callbacks import Callback, fill_cache
 from goldspan.train.tagger.start import choose_start
 from goldspan.train.tagger.trainer import Trainer
-from goldspan.workflows.tagging.training import read_corpus
+from goldspan.workflows.tagging.reading import read_corpus
 
 # Each set's folder, and the fold that leaves it out.
 SETS = {

@@ -65,7 +65,8 @@ def tune_tagger(
     from goldspan.train.tagger.start import choose_start
     from goldspan.train.tuning.taggers import TaggerTrials, check_space, tagger_subject
 
-    from .tagging.training import ProgressCallback, is_path, listed, read_corpus, read_gold
+    from .tagging.reading import is_path, listed, read_corpus, read_gold
+    from .tagging.training import ProgressCallback
 
     corpora, dev = listed(corpora), None if dev is None else listed(dev)
     path = _checked_output(out, filter(is_path, [*corpora, *(dev or ())]))

@@ -268,9 +268,9 @@ def ablate(corpora: tuple[str, ...], changes: dict[str, Any], as_json: bool, **c
 
     The table gives the mean over the seeds, and beside it (±) their standard deviation.
     """
-    from goldspan.workflows.tagging import evaluation
+    from goldspan.workflows.tagging import ablation as variants
 
-    ablation = evaluation.ablate(corpora, settings=changes, progress=True, **chosen)
+    ablation = variants.ablate(corpora, settings=changes, progress=True, **chosen)
     if as_json:
         print_json(ablation)
         return

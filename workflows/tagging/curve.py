@@ -23,7 +23,7 @@ from goldspan.train.tagger.start import choose_start
 from goldspan.workflows.f1_intervals import f1_counts, f1_gain, f1_interval
 from goldspan.workflows.runtime.progress import progress_bar
 
-from .training import is_path, listed, read_corpus
+from .reading import is_path, listed, read_corpus
 
 _FOLDS = 4
 # Of the reviews outside a fold.

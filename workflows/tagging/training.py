@@ -1,6 +1,6 @@
 """Trains a tagger on corpora, and saves it."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -10,19 +10,16 @@ from typing import Any
 
 from msgspec import structs
 
-from goldspan.corpora import GoldspanError, Location, Review, as_inputs, read_reviews
+from goldspan.corpora import GoldspanError, Location, Review, read_reviews
 from goldspan.corpora.digests import Provenance, digest, digest_labels, rounds_of
 from goldspan.corpora.errors import import_extra
 from goldspan.corpora.files.atomic import naming
-from goldspan.corpora.files.inputs import InMemory, ResolvedInputs
 from goldspan.corpora.files.locations import local_path
 from goldspan.corpora.notes import Tell, note, note_step, telling, warn
-from goldspan.corpora.one_answer import refuse_several_answers
 from goldspan.corpora.options import DEFAULT_OPTIONS, ReadOptions
-from goldspan.corpora.provenance import warn_of_silver
 from goldspan.corpora.schema import Schema, SchemaLike, check_corpus, load_schema
 from goldspan.corpora.settings import NOTHING
-from goldspan.reports.wording import describe_inputs, plural
+from goldspan.reports.wording import plural
 from goldspan.rules.source import SpanSource
 from goldspan.train.bundled_models import REVIEWS, model_folder
 from goldspan.train.distill.distillation import BEST, DEFAULT_MINUTES, Distillation
@@ -43,6 +40,7 @@ from goldspan.workflows.runtime.progress import progress_bar
 from goldspan.workflows.sources import Model, open_model
 
 from .categories import with_categories
+from .reading import is_path, listed, read_corpus, read_gold
 
 
 @telling
@@ -206,33 +204,6 @@ def _train_categories(
     return tagger
 
 
-def read_corpus(sources: Any, options: ReadOptions = DEFAULT_OPTIONS) -> Corpus:
-    """Read inputs for training. Each path or DataFrame is a corpus that marks its own labels."""
-    corpus, sources = Corpus(), listed(sources)
-    for source in sources or [InMemory([], "the data", None)]:
-        name = describe_inputs([source]) if is_path(source) else "the data"
-        corpus.add(name, read_reviews(ResolvedInputs([source]), options, notes=corpus.notes))
-    corpus.prefer_gold()
-    corpus.reviews = list(refuse_several_answers(corpus.reviews, "The corpus"))
-    return corpus
-
-
-def read_gold(sources: Any, options: ReadOptions) -> Corpus:
-    """Read inputs to score against, and warn of any that people did not label."""
-    corpus = read_corpus(sources, options)
-    warn_of_silver(sum(review.id in corpus.silver for review in corpus.reviews))
-    return corpus
-
-
-def listed(sources: Any) -> ResolvedInputs:
-    """Return `as_inputs(sources)`, with the reviews of a generator kept to be read again."""
-    inputs = as_inputs(sources)
-    for each in inputs:
-        if isinstance(each, InMemory) and isinstance(each.data, Iterator):
-            each.data = list(each.data)
-    return inputs
-
-
 class ProgressCallback(Callback):
     """Draws a bar for each stage of training and, if `epochs`, notes a line for each epoch."""
 
@@ -309,8 +280,3 @@ def _raw_reviews(sources: list[Any], options: ReadOptions) -> Callable[[], Itera
         return tuple
     read_reviews(sources)  # Refuses a missing file at once.
     return partial(read_reviews, sources, options, keep_spans=False)
-
-
-def is_path(source: object) -> bool:
-    """Say whether an entry of a corpus argument is a path, and not a record."""
-    return isinstance(source, str | PathLike)

@@ -9,7 +9,7 @@ import pytest
 
 from goldspan.corpora import GoldspanError, InputError, Link, ReadOptions, read_reviews
 from goldspan.workflows.answers import load_answers
-from goldspan.workflows.tagging.training import read_corpus
+from goldspan.workflows.tagging.reading import read_corpus
 
 TEXT = "The plot drags but the music is lovely."
 

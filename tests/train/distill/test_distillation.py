@@ -15,7 +15,8 @@ from goldspan.train.spans.features import Preprocessor
 from goldspan.train.tagger.soft_labels import SoftLabels
 from goldspan.train.tagger.trainer import Trainer
 from goldspan.workflows.sources import load
-from goldspan.workflows.tagging.training import read_corpus, train_tagger
+from goldspan.workflows.tagging.reading import read_corpus
+from goldspan.workflows.tagging.training import train_tagger
 
 NEW_WORDS = ["lighting", "score", "pacing"]
 

@@ -5,7 +5,8 @@ import pytest
 from msgspec.structs import replace
 
 from goldspan.corpora import GoldspanError, write_reviews
-from goldspan.workflows.tagging.evaluation import ablate, evaluate
+from goldspan.workflows.tagging.ablation import ablate
+from goldspan.workflows.tagging.evaluation import evaluate
 from goldspan.workflows.tagging.training import train_tagger
 
 

@@ -2,7 +2,7 @@ import goldspan
 from goldspan.train.settings import choose_settings
 from goldspan.train.tagger.trainer import Trainer
 from goldspan.train.tagger.transfer import Fallback
-from goldspan.workflows.tagging.training import read_corpus
+from goldspan.workflows.tagging.reading import read_corpus
 
 from ...invented import PARTS, SMALL, parse
 

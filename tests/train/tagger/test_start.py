@@ -10,7 +10,8 @@ from goldspan.corpora import GoldspanError, Review, score_spans, write_reviews
 from goldspan.train.settings import PRESETS
 from goldspan.train.tagger.start import choose_start
 from goldspan.train.tagger.transfer import Fallback
-from goldspan.workflows.tagging.training import read_corpus, train_tagger
+from goldspan.workflows.tagging.reading import read_corpus
+from goldspan.workflows.tagging.training import train_tagger
 
 from ...invented import parse
 from ...stand_ins import sentences

@@ -11,8 +11,9 @@ from goldspan.train.settings import VARIANTS, choose_settings
 from goldspan.train.spans.calibration import calibration_error, fit_calibration, reliability
 from goldspan.train.tagger.examples import split_reviews
 from goldspan.train.tagger.trainer import Trainer
-from goldspan.workflows.tagging.evaluation import ablate
-from goldspan.workflows.tagging.training import read_corpus, train_tagger
+from goldspan.workflows.tagging.ablation import ablate
+from goldspan.workflows.tagging.reading import read_corpus
+from goldspan.workflows.tagging.training import train_tagger
 
 
 def f1(tagger, reviews):

@@ -96,13 +96,14 @@ def test_a_change_to_the_torch_module_counts():
     assert not tagger(TEXTS[0]).spans
 
 
-def test_tagging_and_saving_import_no_torch(tmp_path):
+def test_tagging_evaluating_and_saving_import_no_torch(tmp_path):
     schema = tmp_path / "schema.yaml"
     schema.write_text("categories:\n  comfort: the bed\n  service: the staff\n")
     script = f"""
 import sys, goldspan
 (review,) = goldspan.tag({TEXTS[:1]}, schema={str(schema)!r}, workers=1)
 assert review.links and review.aspect_categories
+assert goldspan.evaluate([review], "reviews").scores.micro.f1 == 1
 goldspan.load("movie").save({str(tmp_path / "copy")!r})
 assert goldspan.tag(["The plot is dull."], model={str(tmp_path / "copy")!r})[0].spans[0].polarity
 assert "torch" not in sys.modules
