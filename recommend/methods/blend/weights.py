@@ -27,21 +27,27 @@ def fit_weights(
 
     No weight falls below `least`, and `penalty` draws them towards PRIORS.
     """
-    priors = np.maximum(PRIORS, least)
-    lists = [
-        each
-        for held in validation_parts(data, forward, seed)
-        for each in _shortlists(data, held, words, priors, seed)
-    ]
+    priors, own = np.maximum(PRIORS, least), slice(len(ITEM_KINDS))
+    parts = validation_parts(data, forward, seed)
+    lists = [each for held in parts for each in _shortlists(data, held, words, priors, seed)]
     if not lists:
         return np.array([priors, priors])
+    aimed = sum(len(users) for users, *_ in lists)
+    for held in validation_parts(data, False, seed):
+        if not any(np.array_equal(held, each) for each in parts):
+            lists += _shortlists(data, held, words, priors, seed)
     users, values, likes, listed = (np.concatenate(each) for each in zip(*lists, strict=True))
-    return np.array(
-        [
-            _fit_softmax(values[rows], likes[rows], listed[rows], priors, least, penalty)
-            for rows in (users != UNKNOWN, users == UNKNOWN)
-        ]
-    )
+    # Random parts add evidence on the matches, but would mislead on what is popular next. So the
+    # items' own terms have a second set of weights there, which is dropped afterwards.
+    spare = np.zeros_like(values[..., own])
+    spare[aimed:], values[aimed:, :, own] = values[aimed:, :, own], 0
+    values = np.concatenate([values, spare], axis=-1)
+    priors, least = np.append(priors, priors[own]), np.append(least, least[own])
+    weights = [
+        _fit_softmax(values[rows], likes[rows], listed[rows], priors, least, penalty)
+        for rows in (users != UNKNOWN, users == UNKNOWN)
+    ]
+    return np.array(weights)[:, : len(KINDS)]
 
 
 def _shortlists(
