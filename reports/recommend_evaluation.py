@@ -123,7 +123,9 @@ def verdicts(result: RecommenderEvaluation) -> list[str]:
         verb = ("cannot be told from", "ranks better than", "ranks worse than")[gain.sign]
         times = f"{row.ndcg.value / other:.2f} times its NDCG@{result.k}, " if other else ""
         sentence = f"{row.name} {verb} the best baseline, {gain.against}: {times}{_change(gain)}."
-        if loss := row.rmse_difference:
+        if (loss := row.rmse_difference) and not loss.value:
+            sentence += f" Its RMSE is that of {loss.against}."
+        elif loss:
             verb = ("cannot be told from", "is worse than", "is better than")[loss.sign]
             sentence += f" Its RMSE {verb} that of {loss.against}: {_change(loss)}."
         sentences.append(sentence)
