@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 from harness import by_mode, in_process, make_parser
 
 COMMANDS = {
-    "label": "label in.jsonl -o out.jsonl",
-    "tag": "tag in.jsonl -o tagged.jsonl",
+    "label": "label in.jsonl -o out.jsonl --rules movie",
+    "tag": "tag in.jsonl -o tagged.jsonl --model movie",
     "show": "show out.jsonl",
     "show --html": "show out.jsonl --html out.html",
     "aspects": "aspects out.jsonl",
