@@ -35,6 +35,22 @@ def test_a_newcomer_gets_what_other_newcomers_chose(rated):
     )
 
 
+def test_random_parts_do_not_teach_what_is_popular_next(rated):
+    """Items are in fashion one after another, and the early ones had the most reviews."""
+    random = np.random.default_rng(0)
+    items = np.sort(random.triangular(0, 0, 40, 3000)) + random.normal(0, 1.5, 3000)
+    rows = {
+        (f"u{random.integers(600)}", f"i{round(item):02}"): 10**9 + 3600 * hour
+        for hour, item in enumerate(items.clip(0, 32))
+    }
+    data = rated(*((*pair, 5, "", time) for pair, time in rows.items()))
+
+    def weight_of_the_latest_reviews(forward):
+        return make_recommender("blend", {"forward": forward}).fit(data).weights[0, 0]
+
+    assert weight_of_the_latest_reviews(True) > 0.5 > weight_of_the_latest_reviews(False)
+
+
 def test_a_few_dated_reviews_among_undated_ones_do_no_harm(film_split):
     time = np.full(len(film_split.train), np.nan)
     time[:2] = 1e9, 2e9

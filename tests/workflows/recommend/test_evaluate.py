@@ -253,3 +253,8 @@ def test_the_page_never_replaces_an_input(cli, path):
     before = path.read_bytes()
     cli("recommend", "evaluate", path, "--html", path, code=1)
     assert path.read_bytes() == before
+
+
+def test_the_same_ratings_are_not_called_a_close_race(cli, path):
+    printed = cli("recommend", "evaluate", path, "--keep-spans", "--splits", 1).stdout
+    assert "Its RMSE is that of biases." in " ".join(printed.split())
