@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+from functools import partial
 
 import pytest
 
@@ -130,7 +131,10 @@ def test_a_stopped_run_resumes(serve, reviews, out, tmp_path, monkeypatch, stop)
     server = serve(reply)
     command = [sys.executable, "-m", "goldspan", "label", reviews, "-o", out, "--llm", "tiny"]
     command += ["--llm-url", server.url, "--llm-concurrency", "1"]
-    with subprocess.Popen(command, env=os.environ | {"XDG_CACHE_HOME": str(tmp_path)}) as run:
+    # A shell's background job ignores Ctrl-C, and hands that down.
+    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
+    with subprocess.Popen(command, env=environment, preexec_fn=heeding) as run:
         try:
             assert hanging.wait(120)
             run.send_signal(stop)
