@@ -1,4 +1,4 @@
-"""`goldspan label` beside its peers: label.py [quality] [polarity] [speed] [sentence] [scale]"""
+"""`goldspan label` beside its peers: label.py [quality] [polarity] [speed] [sentence]"""
 
 import os
 import re
@@ -168,15 +168,7 @@ def sentence(folder):
         print_row(name, sum(spent) / len(spent), median(spent))
 
 
-def scale(folder):
-    inputs = [data("imdb/train.jsonl.gz"), data("imdb/test.jsonl.gz")]
-    cost = timed(*GOLDSPAN, "label", *inputs, "-o", folder / "out.jsonl")
-    print_row("All cores", "wall s", "CPU s", "peak MB")
-    print_row("50,000 reviews", cost.wall_seconds, cost.cpu_seconds, round(cost.peak_megabytes))
-    print_row("--help", timed(*GOLDSPAN, "--help").wall_seconds)
-
-
 if __name__ == "__main__":
-    for part in chosen_parts(__doc__, quality, polarity, speed, sentence, scale):
+    for part in chosen_parts(__doc__, quality, polarity, speed, sentence):
         with TemporaryDirectory() as scratch:
             part(Path(scratch))
