@@ -2,6 +2,8 @@
 
 from .evidence import AspectCounts
 
+_SINGULAR_ENDINGS = ("ss", "us", "is", "series", "lens", "news", "canvas")
+
 
 def count_of(count: int, noun: str) -> str:
     """Write a count with its noun, such as "1 person" or "3 people"."""
@@ -42,7 +44,7 @@ def aspect_phrase(found: AspectCounts, aspect: str) -> str:
     >>> aspect_phrase(AspectCounts(9, 7, 1), "strings")
     '7 of 9 reviewers who mention them praise them'
     """
-    many = aspect.endswith("s") and not aspect.endswith(("ss", "us", "is"))
+    many = aspect.endswith("s") and not aspect.endswith(_SINGULAR_ENDINGS)
     named, praised, faulted = found
     it = aspect if is_name(aspect) else "them" if many else "it"
     who = max(praised, faulted), named, "reviewer", f"who mention(s) {it}"

@@ -158,6 +158,7 @@ def test_similar_items_say_what_they_share(advisor, records):
         ((16, 14, 1), "soundtrack", "14 of 16 reviewers who mention it praise it"),
         ((1, 1, 0), "strings", "the one reviewer who mentions them praises them"),
         ((2, 0, 2), "bass", "both reviewers who mention it fault it"),
+        ((2, 2, 0), "zoom lens", "both reviewers who mention it praise it"),
         ((3, 2, 0), "Al Pacino", "2 of 3 reviewers who mention Al Pacino approve"),
     ],
 )
