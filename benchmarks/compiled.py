@@ -13,6 +13,7 @@ from unittest.mock import patch
 import numpy as np
 import torch
 from harness import SEMEVAL, TRAIN_SETTINGS, by_mode, chosen_parts, data, print_row
+from scipy import sparse
 
 import goldspan
 from goldspan.nets import tabulated_lstm
@@ -20,7 +21,7 @@ from goldspan.nets.compiled_lstm import CompiledLSTM
 from goldspan.nets.crf import ConstrainedCRF
 from goldspan.nets.lstm import PaddedLSTM
 from goldspan.nets.recurrence import run_uncompiled
-from goldspan.train.sentiment.stacked import vocabulary
+from goldspan.train.sentiment.stacked import phrases, vocabulary
 from goldspan.train.weights import Weights
 
 
@@ -52,6 +53,14 @@ def torch_lstm(self, vectors, lengths, rows=None):
 def pytorch_crf(self, emissions, allowed, lengths, weights):
     mask = torch.arange(len(emissions))[:, None] < lengths
     return -(self.crf(emissions, allowed.byte().argmax(-1), mask, "none") * weights).sum()
+
+
+def count_with_scipy(word, bounds, kept, size):
+    arrays = kept.astype(np.float32), word.copy(), bounds.copy()
+    table = sparse.csr_array(arrays, shape=(len(bounds) - 1, size))
+    table.sum_duplicates()
+    table.eliminate_zeros()
+    return table.data, table.indices, table.indptr
 
 
 def find_with_numpy(keys, known, *_):
@@ -89,12 +98,15 @@ def tagging():
 
 
 def sentiment():
-    compare(
-        "sentiment train, on IMDb",
-        lambda reviews: goldspan.train_sentiment(reviews, workers=1),
-        imdb(by_mode(2, 1)),
-        {"np.searchsorted": (vocabulary, "_find", find_with_numpy)},
-    )
+    swaps = {
+        "np.unique": (phrases, "_number", lambda keys: np.unique(keys, return_inverse=True)),
+        "scipy's sum_duplicates": (phrases, "_count", count_with_scipy),
+        "np.searchsorted": (vocabulary, "_find", find_with_numpy),
+    }
+    reviews, train = imdb(by_mode(2, 1)), partial(goldspan.train_sentiment, workers=1)
+    compare("sentiment train, on IMDb", train, reviews, swaps)
+    predict = partial(goldspan.predict_sentiment, model=train(reviews), workers=1)
+    compare("sentiment predict, on IMDb", predict, reviews, swaps)
 
 
 if __name__ == "__main__":

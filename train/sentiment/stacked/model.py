@@ -80,9 +80,11 @@ class Stacked(Method[StackedSettings]):
             prior = None
             if name == "words":
                 kept = counts.public(counted)
-                vocabulary = Vocabulary(tokenized.distinct[kept])
-                rows = counts.rows(vocabulary)
-                prior = (counts.subjectivity[kept].astype(np.float32) + 1) ** 2
+                vocabulary = Vocabulary(np.sort(tokenized.distinct[kept]))
+                rows, prior = counts.rows(vocabulary), np.empty(len(vocabulary.keys), np.float32)
+                prior[vocabulary.find(tokenized.distinct[kept])] = (
+                    counts.subjectivity[kept] + 1
+                ) ** 2
             else:
                 keys, bounds = tokenized.phrases(self._detail(name))
                 once = keys if counted.all() else keys[np.repeat(counted, np.diff(bounds))]

@@ -37,7 +37,7 @@ class TokenizedTexts:
     def __init__(self, texts: Sequence[str], version: int = TOKENIZER) -> None:
         self.words = read_words(texts, version)
         # Each token is `distinct[word]`.
-        self.distinct, self.word = np.unique(self.words.keys, return_inverse=True)
+        self.distinct, self.word = _number(self.words.keys)
         roles = np.zeros(len(self.distinct), np.uint8)
         for role, vocabulary in _role_words().items():
             roles[vocabulary.find(self.distinct) >= 0] = role
@@ -53,12 +53,9 @@ class TokenizedTexts:
 
     def counts(self, kept: NDArray[np.bool_]) -> Any:
         """Count each distinct word in each text, over the tokens that are `kept`."""
-        # Copies, since summing sorts them in place.
-        cells = kept.astype(np.float32), self.word.copy(), self.words.bounds.copy()
-        table = sparse.csr_array(cells, shape=(len(self), len(self.distinct)))
-        table.sum_duplicates()
-        table.eliminate_zeros()
-        return table
+        size = len(self.distinct)
+        counted = _count(self.word, self.words.bounds, kept, size)
+        return sparse.csr_array(counted, shape=(len(self), size))
 
     def phrases(self, detail: int) -> tuple[Keys, NDArray[np.int64]]:
         """Return the hashes of each text's distinct phrases, and the texts' bounds among them."""
@@ -72,6 +69,24 @@ def _role_words() -> dict[int, Vocabulary]:
     return {
         role: Vocabulary(np.sort(own[:-1] if len(own) > 1 else own)) for role, own in keys.items()
     }
+
+
+@compiled
+def _number(keys: Array) -> tuple[Array, Array]:
+    """Return the distinct keys in order of appearance, and each key's index among them."""
+    bits = int(np.log2(len(keys))) + 2
+    slots, numbers = np.zeros(1 << bits, np.int32), np.empty(len(keys), np.int32)
+    distinct, used = np.empty_like(keys), 0
+    for at, key in enumerate(keys):
+        slot = np.int64(key >> np.uint64(64 - bits))
+        while slots[slot] and distinct[slots[slot] - 1] != key:
+            slot = (slot + 1) & (len(slots) - 1)
+        if not slots[slot]:
+            distinct[used] = key
+            used += 1
+            slots[slot] = used
+        numbers[at] = slots[slot] - 1
+    return distinct[:used].copy(), numbers
 
 
 @compiled
@@ -90,6 +105,22 @@ def _places(word: Array, bounds: Array, roles: Array) -> Array:
             negated = _NEGATION_REACH + 1 if role == _NEGATOR else negated
             opening = 0 if role == _BREAK else opening - 1
     return places
+
+
+@compiled
+def _count(word: Array, bounds: Array, kept: Array, size: int) -> tuple[Array, Array, Array]:
+    """Return the data, indices and indptr of a sparse table of texts by words."""
+    counts, columns = np.zeros(len(word), np.float32), np.empty(len(word), np.int32)
+    ends, slots, used = np.zeros(len(bounds), np.int32), np.full(size, -1), 0
+    for text in range(len(bounds) - 1):
+        for at in range(bounds[text], bounds[text + 1]):
+            if kept[at]:
+                if slots[word[at]] < ends[text]:
+                    slots[word[at]], columns[used] = used, word[at]
+                    used += 1
+                counts[slots[word[at]]] += 1
+        ends[text + 1] = used
+    return counts[:used].copy(), columns[:used].copy(), ends
 
 
 @compiled
