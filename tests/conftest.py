@@ -1,5 +1,9 @@
 import os
+import resource
 import runpy
+import signal
+import subprocess
+import sys
 import tempfile
 from functools import cache
 from pathlib import Path
@@ -70,6 +74,37 @@ def cli():
         return result
 
     return run
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Start Python as a terminal would, in a process group of its own, and under caps."""
+    started = []
+
+    def prepare():
+        # `nohup` and a shell's background jobs ignore some, and a child would inherit that.
+        for number in (signal.SIGINT, signal.SIGHUP, signal.SIGTERM):
+            signal.signal(number, signal.SIG_DFL)
+        resource.setrlimit(resource.RLIMIT_CPU, (120, 120))
+        resource.setrlimit(resource.RLIMIT_DATA, (3 << 30, 3 << 30))
+
+    def run(*arguments, **streams):
+        process = subprocess.Popen(
+            [sys.executable, *map(str, arguments)],
+            cwd=tmp_path,
+            env=os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"},
+            preexec_fn=prepare,
+            start_new_session=True,
+            text=True,
+            **{"stderr": subprocess.PIPE} | streams,
+        )
+        started.append(process)
+        return process
+
+    yield run
+    for process in started:
+        process.kill()
+        process.wait()
 
 
 @pytest.fixture(scope="session")

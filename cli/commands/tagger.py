@@ -268,15 +268,15 @@ def ablate(corpora: tuple[str, ...], changes: dict[str, Any], as_json: bool, **c
 
     The table gives the mean over the seeds, and beside it (±) their standard deviation.
     """
-    from goldspan.workflows.tagging import ablation as variants
+    from goldspan.workflows.tagging import ablation
 
-    ablation = variants.ablate(corpora, settings=changes, progress=True, **chosen)
+    found = ablation.ablate(corpora, settings=changes, progress=True, **chosen)
     if as_json:
-        print_json(ablation)
+        print_json(found)
         return
     rows = []
-    for test in ablation.test_reviews:
-        for result in (each for each in ablation.results if each.test == test):
+    for test in found.test_reviews:
+        for result in (each for each in found.results if each.test == test):
             spreads = (result.micro.precision, result.micro.recall, result.micro.f1)
             rows.append((test, result.variant, *(v for s in spreads for v in (s.mean, s.sd))))
     print_table(("test", "variant", "precision", "±", "recall", "±", "F1", "±"), rows)

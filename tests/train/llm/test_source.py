@@ -1,10 +1,6 @@
 import json
-import os
 import signal
-import subprocess
-import sys
 import threading
-from functools import partial
 
 import pytest
 
@@ -119,7 +115,7 @@ def test_a_round_pays_only_for_its_sample(serve):
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
-def test_a_stopped_run_resumes(serve, reviews, out, tmp_path, monkeypatch, stop):
+def test_a_stopped_run_resumes(serve, start, reviews, out, tmp_path, monkeypatch, stop):
     hanging, released = threading.Event(), threading.Event()
 
     def reply(text, body):
@@ -129,12 +125,10 @@ def test_a_stopped_run_resumes(serve, reviews, out, tmp_path, monkeypatch, stop)
         return sensible(text)
 
     server = serve(reply)
-    command = [sys.executable, "-m", "goldspan", "label", reviews, "-o", out, "--llm", "tiny"]
+    command = ["-m", "goldspan", "label", reviews, "-o", out, "--llm", "tiny"]
     command += ["--llm-url", server.url, "--llm-concurrency", "1"]
-    # A shell's background job ignores Ctrl-C, and hands that down.
-    heeding = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
-    with subprocess.Popen(command, env=environment, preexec_fn=heeding) as run:
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    with start(*command) as run:
         try:
             assert hanging.wait(120)
             run.send_signal(stop)
